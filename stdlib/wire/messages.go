@@ -1,0 +1,52 @@
+// Package wire is what the runtime and a family's program say to each other.
+// A dataset carries its program, so a released version of these types must stay readable.
+package wire
+
+// Version changes when an older program can no longer be understood.
+const Version = 1
+
+// Hello is the program's first message.
+type Hello struct {
+	Version  int    `json:"version"`
+	Family   string `json:"family"`
+	Revision string `json:"revision"`
+}
+
+// Request asks for one job; exactly one field is set.
+type Request struct {
+	Generate *Generate `json:"generate,omitempty"`
+	Grade    *Grade    `json:"grade,omitempty"`
+}
+
+// Reply answers a request with the matching field, or with Failure.
+type Reply struct {
+	Task    *Task    `json:"task,omitempty"`
+	Verdict *Verdict `json:"verdict,omitempty"`
+	// Resend means that the program no longer holds something that the request left out.
+	Resend  bool     `json:"resend,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+// Generate asks for one task.
+type Generate struct {
+	Tier string `json:"tier"`
+	Seed int64  `json:"seed"`
+}
+
+// Task is a generated task. Its blobs are the state, then the content of each of Files.
+type Task struct {
+	Instruction string   `json:"instruction"`
+	Contract    Contract `json:"contract"`
+	Files       []string `json:"files"` // relative to the workspace
+}
+
+// Failure is an error in the family's own code.
+type Failure struct {
+	Message string `json:"message"`
+	// Unlucky marks a failure that another seed may not meet.
+	Unlucky bool `json:"unlucky,omitempty"`
+	// During names what was being built, such as "table orders, row 17".
+	During string `json:"during,omitempty"`
+	// Lines are the lines of the generated Go that were running, innermost first.
+	Lines []int `json:"lines,omitempty"`
+}
