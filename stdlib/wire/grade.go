@@ -9,6 +9,8 @@ type Grade struct {
 	Files []File `json:"files,omitempty"`
 	// Verify also runs the strict verifier.
 	Verify bool `json:"verify,omitempty"`
+	// ReadMillis bounds the reading of each output. Zero takes the program's default.
+	ReadMillis int64 `json:"read_millis,omitempty"`
 }
 
 // File is one file of an agent's workspace.

@@ -10,6 +10,8 @@ type Hello struct {
 	Version  int    `json:"version"`
 	Family   string `json:"family"`
 	Revision string `json:"revision"`
+	// Unconfined is set where the system cannot filter the program's system calls.
+	Unconfined bool `json:"unconfined,omitempty"`
 }
 
 // Request asks for one job; exactly one field is set.
@@ -22,9 +24,16 @@ type Request struct {
 type Reply struct {
 	Task    *Task    `json:"task,omitempty"`
 	Verdict *Verdict `json:"verdict,omitempty"`
-	// Resend means that the program no longer holds something that the request left out.
-	Resend  bool     `json:"resend,omitempty"`
+	// Late lists the outputs of Verdict whose reading was cut short by [Grade.ReadMillis].
+	Late    []string `json:"late,omitempty"`
+	Resend  *Resend  `json:"resend,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
+}
+
+// Resend names what a request left out and the program does not hold.
+type Resend struct {
+	State bool     `json:"state,omitempty"`
+	Paths []string `json:"paths,omitempty"`
 }
 
 // Generate asks for one task.

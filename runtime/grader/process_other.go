@@ -1,0 +1,13 @@
+//go:build !linux
+
+package grader
+
+import (
+	"os"
+	"syscall"
+)
+
+// With no parent-death signal, an orphaned worker ends when it next reads its closed input.
+func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func enlarge(*os.File) {}

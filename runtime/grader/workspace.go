@@ -1,0 +1,99 @@
+package grader
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tev/tev/runtime/snapshot"
+	"github.com/tev/tev/stdlib/wire"
+)
+
+// Workspace is the current files of one episode, and what grading has learnt about them.
+// The zero value is empty. It is not safe for concurrent use.
+type Workspace struct {
+	files map[string]file
+	// refused gives the problem of each output that was too much for a worker, whatever else was there.
+	refused map[outputState]string
+	// crowdedOut is the same for outputs that were too much only with others. Any change clears it.
+	crowdedOut map[outputState]string
+	// lastSlot is where its files were last parsed.
+	lastSlot *slot
+}
+
+type file struct {
+	snapshot.File
+	hash string
+}
+
+// outputState identifies the contents of an output and its siblings, for one task.
+type outputState struct{ task, path, hashes string }
+
+// Apply takes in new states of some files, and reports whether any differs from the one before.
+// It keeps their Data, which must not be changed afterwards.
+func (w *Workspace) Apply(changed []snapshot.File) (anyChange bool) {
+	if w.files == nil {
+		w.files = map[string]file{}
+	}
+	for _, next := range changed {
+		old, existed := w.files[next.Path]
+		if next.Missing {
+			delete(w.files, next.Path)
+			anyChange = anyChange || existed
+			continue
+		}
+		hash := ""
+		if next.Problem == "" {
+			hash = hashOf(next.Data)
+		}
+		if !existed || old.hash != hash || old.Problem != next.Problem {
+			w.files[next.Path], anyChange = file{next, hash}, true
+		}
+	}
+	if anyChange {
+		w.crowdedOut = nil
+	}
+	return anyChange
+}
+
+// Files lists the files that exist, by path.
+func (w *Workspace) Files() []snapshot.File {
+	var files []snapshot.File
+	for _, path := range slices.Sorted(maps.Keys(w.files)) {
+		files = append(files, w.files[path].File)
+	}
+	return files
+}
+
+func (w *Workspace) stateOf(task string, output wire.Output) outputState {
+	var hashes []string
+	for _, path := range pathsOf(output) {
+		hashes = append(hashes, w.files[path].hash)
+	}
+	return outputState{task, output.Path, strings.Join(hashes, ",")}
+}
+
+func pathsOf(output wire.Output) []string { return append([]string{output.Path}, output.Siblings...) }
+
+// hashOf is GMAC under a key that never leaves this process: several times faster than SHA-256,
+// and an agent, who sees no hash, cannot make two files collide.
+func hashOf(data []byte) string {
+	var nonce [12]byte
+	return hex.EncodeToString(hasher().Seal(nil, nonce[:], nil, data))
+}
+
+var hasher = sync.OnceValue(func() cipher.AEAD {
+	key := make([]byte, 16)
+	_, _ = rand.Read(key)          // never fails
+	block, _ := aes.NewCipher(key) // fails only on another size of key
+	gcm, err := cipher.NewGCM(block)
+	if err != nil {
+		panic(err)
+	}
+	return gcm
+})
