@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-//go:embed *
+// Each pattern must match, so a deeper package needs one more; a test says
+// when. A bare * would take in testdata, and fail on any empty folder.
+//
+//go:embed */*.go */*/*.go module/*.txt
 var tree embed.FS
 
 // Source returns a fresh copy of a module that holds the sub-packages without
@@ -22,7 +25,7 @@ func Source() map[string][]byte {
 		if entry.Name() == "testdata" {
 			return fs.SkipDir
 		}
-		if path.Dir(name) != "." && path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
+		if path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {
 			files["stdlib/"+name] = read(name)
 		}
 		return nil

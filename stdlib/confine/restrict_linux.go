@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"time"
 
-	seccomp "github.com/elastic/go-seccomp-bpf"
 	"golang.org/x/sys/unix"
+
+	"github.com/tev/tev/stdlib/confine/seccomp"
 )
 
 func restrict(memoryBytes uint64) error {
@@ -20,48 +20,32 @@ func restrict(memoryBytes uint64) error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("turning off core dumps: %w", err)
 	}
-	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
-		return ErrUnsupported
-	}
 	// The first timer makes the runtime's poller, which the filter would refuse.
 	time.AfterFunc(time.Hour, func() {}).Stop()
 
-	// no_new_privs is a thread's, and must be on the one that loads the filter.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	err := seccomp.LoadFilter(seccomp.Filter{NoNewPrivs: true, Flag: seccomp.FilterFlagTSync, Policy: policy()})
-	if errors.Is(err, unix.ENOSYS) || err != nil && !seccomp.Supported() {
+	err := seccomp.Install(allowed(), seccomp.Refuse)
+	if errors.Is(err, errors.ErrUnsupported) {
 		return ErrUnsupported
 	}
 	return err
 }
 
-func policy() seccomp.Policy {
-	self := uint64(os.Getpid())
-	when := func(name string, argument uint32, operation seccomp.Operation, value uint64) seccomp.NameWithConditions {
-		return seccomp.NameWithConditions{
-			Name:       name,
-			Conditions: []seccomp.Condition{{Argument: argument, Operation: operation, Value: value}},
-		}
-	}
-	return seccomp.Policy{
-		DefaultAction: seccomp.ActionErrno,
-		Syscalls: []seccomp.SyscallGroup{{
-			Action: seccomp.ActionAllow,
-			Names: []string{
-				"read", "write", "readv", "writev", "pread64", "pwrite64", "lseek", "fstat", "close",
-				"mmap", "munmap", "mremap", "mprotect", "madvise", "brk",
-				"futex", "sched_yield", "sched_getaffinity", "epoll_ctl", "epoll_pwait",
-				"nanosleep", "clock_nanosleep", "clock_gettime", "gettimeofday", "restart_syscall",
-				"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
-				"getpid", "gettid", "getrandom", "getrusage", "exit", "exit_group",
-			},
-			NamesWithCondtions: []seccomp.NameWithConditions{
-				when("clone", 0, seccomp.BitsSet, unix.CLONE_THREAD),
-				when("tgkill", 0, seccomp.Equal, self), // preemption
-				when("kill", 0, seccomp.Equal, self),
-				when("fcntl", 1, seccomp.Equal, unix.F_GETFL),
-			},
-		}},
-	}
+func allowed() []seccomp.Rule {
+	self := uint32(os.Getpid())
+	return append(
+		seccomp.Always(seccomp.Allow,
+			unix.SYS_READ, unix.SYS_WRITE, unix.SYS_READV, unix.SYS_WRITEV, unix.SYS_PREAD64, unix.SYS_PWRITE64,
+			unix.SYS_LSEEK, unix.SYS_FSTAT, unix.SYS_CLOSE,
+			unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MADVISE,
+			unix.SYS_FUTEX, unix.SYS_SCHED_YIELD, unix.SYS_SCHED_GETAFFINITY, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT,
+			unix.SYS_NANOSLEEP, unix.SYS_CLOCK_GETTIME, unix.SYS_GETTIMEOFDAY, unix.SYS_RESTART_SYSCALL,
+			unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK,
+			unix.SYS_GETPID, unix.SYS_GETTID, unix.SYS_GETRANDOM, unix.SYS_GETRUSAGE, unix.SYS_EXIT, unix.SYS_EXIT_GROUP),
+		// RLIMIT_DATA counts neither shared mappings nor stacks.
+		seccomp.Rule{Call: unix.SYS_MMAP, Argument: 3, Mask: unix.MAP_SHARED | unix.MAP_GROWSDOWN, Action: seccomp.Allow},
+		seccomp.Rule{Call: unix.SYS_CLONE, Mask: unix.CLONE_THREAD, Value: unix.CLONE_THREAD, Action: seccomp.Allow},
+		seccomp.AllowIf(unix.SYS_TGKILL, 0, self), // the runtime preempts with signals
+		seccomp.AllowIf(unix.SYS_KILL, 0, self),
+		seccomp.AllowIf(unix.SYS_FCNTL, 1, unix.F_GETFL),
+	)
 }

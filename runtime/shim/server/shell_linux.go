@@ -1,0 +1,252 @@
+package server
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tev/tev/runtime/shim/wire"
+)
+
+// patrolInterval is how often orphans are reaped and memory is added up,
+// while any process lives.
+const patrolInterval = 50 * time.Millisecond
+
+// A shell runs commands and looks after what they leave running.
+type shell struct {
+	bash    string
+	null    *os.File
+	session *session
+	timeout time.Duration
+	memory  int64
+
+	pipes      []*pipe
+	buffer     []byte
+	nextPatrol time.Time // zero while the shim is alone
+	leader     int       // the running command's bash, or 0
+	status     unix.WaitStatus
+}
+
+// A pipe is read until its last writer is gone, so that a background job
+// neither blocks nor dies of SIGPIPE.
+type pipe struct {
+	fd   int          // -1 once closed
+	sink func([]byte) // nil once its turn is over
+}
+
+func newShell(config wire.Config) (*shell, error) {
+	null, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, err
+	}
+	for _, bash := range []string{"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"} {
+		if unix.Access(bash, unix.X_OK) == nil {
+			return &shell{
+				bash: bash, null: null, session: newSession(config),
+				timeout: config.Timeout, memory: config.Memory, buffer: make([]byte, 64<<10),
+			}, nil
+		}
+	}
+	return nil, fmt.Errorf("the sandbox has no bash: install it in /bin or /usr/bin")
+}
+
+// idle returns when the host has something to say.
+func (s *shell) idle(host int) error {
+	for {
+		watch := []unix.PollFd{{Fd: int32(host), Events: unix.POLLIN}}
+		if err := s.poll(watch, time.Hour); err != nil || watch[0].Revents != 0 {
+			return err
+		}
+	}
+}
+
+// run runs one command. It returns io.EOF if the host hangs up meanwhile.
+func (s *shell) run(command string, host int) (wire.Reply, error) {
+	var (
+		stdout, stderr clip
+		marker         markerSearch
+		saved          []byte
+	)
+	input, exited, err := s.start(
+		func(data []byte) { stdout.add(data); marker.add(data) },
+		stderr.add,
+		func(data []byte) { saved = append(saved, data[:min(len(data), maxSavedBytes-len(saved))]...) },
+	)
+	if err != nil { // the agent's jobs may have used up what it takes
+		return wire.Reply{Output: "bash: cannot start: " + err.Error(), ExitCode: 126}, nil
+	}
+	defer closeFD(&input)
+	defer closeFD(&exited)
+
+	var reply wire.Reply
+	script, deadline := s.session.script(command), time.Now().Add(s.timeout)
+	for s.leader != 0 {
+		if input >= 0 {
+			n, err := unix.Write(input, script)
+			script = script[max(n, 0):]
+			if len(script) == 0 || err == unix.EPIPE {
+				closeFD(&input)
+			}
+		}
+		wait := time.Until(deadline)
+		if wait <= 0 {
+			reply.TimedOut, wait = true, time.Hour
+			killSession(s.leader)
+		}
+		watch := []unix.PollFd{
+			{Fd: int32(host), Events: unix.POLLIN},
+			{Fd: int32(exited), Events: unix.POLLIN},
+			{Fd: int32(input), Events: unix.POLLOUT},
+		}
+		if err := s.poll(watch, wait); err != nil {
+			return reply, err
+		}
+		if watch[0].Revents != 0 {
+			return reply, io.EOF
+		}
+		if watch[1].Revents != 0 {
+			s.reap()
+		}
+	}
+	s.finishReading()
+	s.session.update(saved)
+
+	reply.Output, reply.Submitted = render(&stdout, &stderr), marker.submitted()
+	switch {
+	case reply.TimedOut:
+		reply.ExitCode = 124
+	case s.status.Signaled():
+		reply.ExitCode = 128 + int(s.status.Signal())
+	default:
+		reply.ExitCode = s.status.ExitStatus()
+	}
+	return reply, nil
+}
+
+// start starts bash in a session of its own. It returns the descriptor to
+// which its script goes, and one that is readable once it has exited.
+func (s *shell) start(stdout, stderr, saved func([]byte)) (input, exited int, err error) {
+	const scriptFD = 3
+	input, exited = -1, -1
+	files := []uintptr{s.null.Fd()}
+	defer func() {
+		for _, fd := range files[1:] {
+			_ = unix.Close(int(fd))
+		}
+		if err != nil {
+			closeFD(&input)
+			s.finishReading()
+		}
+	}()
+	for _, sink := range []func([]byte){stdout, stderr, nil, saved} {
+		var ends [2]int
+		if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+			return input, exited, err
+		}
+		ours, theirs := ends[0], ends[1]
+		if len(files) == scriptFD {
+			ours, theirs = theirs, ours
+			input = ours
+		} else {
+			s.pipes = append(s.pipes, &pipe{ours, sink})
+		}
+		files = append(files, uintptr(theirs))
+		if _, err := unix.FcntlInt(uintptr(ours), unix.F_SETFL, unix.O_NONBLOCK); err != nil {
+			return input, exited, err
+		}
+	}
+	s.leader, err = syscall.ForkExec(s.bash, []string{"bash", "-c", bootstrap}, &syscall.ProcAttr{
+		Dir: "/", Env: bashEnv, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, PidFD: &exited},
+	})
+	if s.nextPatrol.IsZero() {
+		s.nextPatrol = time.Now().Add(patrolInterval)
+	}
+	return input, exited, err
+}
+
+// poll waits once, for at most wait, and fills in the events of watch.
+// Meanwhile it serves the pipes and patrols.
+func (s *shell) poll(watch []unix.PollFd, wait time.Duration) error {
+	if !s.nextPatrol.IsZero() {
+		wait = max(0, min(wait, time.Until(s.nextPatrol)))
+	}
+	s.pipes = slices.DeleteFunc(s.pipes, func(p *pipe) bool { return p.fd < 0 })
+	all := slices.Clone(watch)
+	for _, p := range s.pipes {
+		all = append(all, unix.PollFd{Fd: int32(p.fd), Events: unix.POLLIN})
+	}
+	timeout := unix.NsecToTimespec(wait.Nanoseconds())
+	if _, err := unix.Ppoll(all, &timeout, nil); err != nil && err != unix.EINTR {
+		return fmt.Errorf("poll: %w", err)
+	}
+	copy(watch, all)
+	for i, p := range s.pipes {
+		if all[len(watch)+i].Revents != 0 {
+			s.read(p)
+		}
+	}
+	if !s.nextPatrol.IsZero() && !time.Now().Before(s.nextPatrol) {
+		if s.memory > 0 {
+			enforceMemory(s.memory)
+		}
+		s.nextPatrol = time.Now().Add(patrolInterval)
+		s.reap()
+	}
+	return nil
+}
+
+// read reads from a pipe once, and returns the number of bytes.
+func (s *shell) read(p *pipe) int {
+	n, err := unix.Read(p.fd, s.buffer)
+	switch {
+	case err == unix.EAGAIN || err == unix.EINTR:
+	case n <= 0:
+		closeFD(&p.fd)
+	case p.sink != nil:
+		p.sink(s.buffer[:n])
+	}
+	return max(n, 0)
+}
+
+// finishReading takes what this turn's pipes hold now, without waiting for
+// background jobs, whose later output is dropped.
+func (s *shell) finishReading() {
+	for _, p := range s.pipes {
+		if p.fd >= 0 && p.sink != nil {
+			left, _ := unix.IoctlGetUint32(p.fd, unix.TIOCINQ)
+			for n := s.read(p); n > 0 && n < int(left); n = s.read(p) {
+				left -= uint32(n)
+			}
+		}
+		p.sink = nil
+	}
+}
+
+// reap collects the dead, orphans included.
+func (s *shell) reap() {
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, unix.WNOHANG|unix.WALL, nil)
+		if err == unix.ECHILD {
+			s.nextPatrol = time.Time{}
+		}
+		if pid <= 0 {
+			return
+		}
+		if pid == s.leader {
+			s.leader, s.status = 0, status
+		}
+	}
+}
+
+func closeFD(fd *int) {
+	if *fd >= 0 {
+		_ = unix.Close(*fd)
+		*fd = -1
+	}
+}

@@ -1,0 +1,151 @@
+// Package wire is the protocol between the host and tev-shim, over one held
+// byte stream.
+//
+// A frame is a big-endian 32-bit length and that many bytes. A message is a
+// frame of JSON. The host speaks first, and then they take turns:
+//
+//	Config                      →  Ready
+//	Request, a frame of command →  Reply, a frame for each file that has data
+//
+// The shim exits when the stream ends. Every read takes a cap, because the
+// agent may have taken over the other end.
+package wire
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+)
+
+// Version is what `tev-shim version` prints. Change it with the protocol, or
+// with behaviour that the host relies on.
+const Version = "tev-shim protocol 1"
+
+// SubmitMarker ends an episode when it is a line of a command's stdout.
+const SubmitMarker = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+
+// Caps, in bytes.
+const (
+	MaxCommand = 8 << 20
+	MaxMessage = 4 << 20
+	MaxOutput  = 41_000 // 10,000 characters and the note of what was cut
+	MaxProblem = 1024
+)
+
+// Config opens the conversation.
+type Config struct {
+	Dir     string   // where commands start, and the root of Outputs
+	Env     []string // the exported variables of the first command
+	Outputs []string
+	Timeout time.Duration
+	// Zero leaves these two limits to whoever started the shim.
+	Memory    int64
+	Processes int
+	Jail      *Jail // if set, the shim is in new namespaces and must furnish them
+}
+
+// Jail describes the file system of a local sandbox. Paths are the host's.
+type Jail struct {
+	Stage      string // a folder that holds StageFiles and StageEmpty
+	Mounts     []Mount
+	Masks      []string // paths inside to cover with an empty folder
+	Disk       int64
+	BecomeUser bool // the shim starts as the host's root, unmapped, and must leave it
+	Cgroup     bool // a cgroup caps the memory
+}
+
+// The folders of a stage. StageFiles holds "app" and perhaps "solution".
+const (
+	StageFiles = "files"
+	StageEmpty = "empty"
+)
+
+// JailID is the user and group of everything inside a jail.
+const JailID = 1000
+
+// Mount shows a host file or folder read-only.
+type Mount struct{ Source, Target string }
+
+// Ready answers Config.
+type Ready struct {
+	Version string
+	Error   string // set-up failed, and the shim exits
+}
+
+// Request runs the command that follows it, or else asks for every output.
+type Request struct{ Snapshot bool }
+
+// Reply answers a Request.
+type Reply struct {
+	Output    string // stdout, then stderr, cut to length
+	ExitCode  int
+	TimedOut  bool
+	Submitted bool
+	Files     []File
+}
+
+// File announces the state of one output. Unless it is missing or has a
+// problem, a frame of data follows the Reply.
+type File struct {
+	Index   int // into Config.Outputs, ascending within a Reply
+	Problem string
+	Missing bool
+}
+
+// HasData reports whether a frame follows for the file.
+func (f File) HasData() bool { return !f.Missing && f.Problem == "" }
+
+// Conn is one end of the stream.
+type Conn struct {
+	r *bufio.Reader
+	w *bufio.Writer
+}
+
+// NewConn buffers a stream.
+func NewConn(r io.Reader, w io.Writer) *Conn {
+	return &Conn{bufio.NewReader(r), bufio.NewWriter(w)}
+}
+
+// Send writes a message and the frames that follow it.
+func (c *Conn) Send(message any, frames ...[]byte) error {
+	text, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	for _, frame := range append([][]byte{text}, frames...) {
+		// Flush reports the first error.
+		_, _ = c.w.Write(binary.BigEndian.AppendUint32(nil, uint32(len(frame))))
+		_, _ = c.w.Write(frame)
+	}
+	return c.w.Flush()
+}
+
+// Receive reads a message. It returns io.EOF if the stream ended before one.
+func (c *Conn) Receive(message any) error {
+	text, err := c.Frame(MaxMessage)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, message)
+}
+
+// Frame reads a frame of at most limit bytes.
+func (c *Conn) Frame(limit int) ([]byte, error) {
+	var header [4]byte
+	if _, err := io.ReadFull(c.r, header[:]); err != nil {
+		return nil, err
+	}
+	size := binary.BigEndian.Uint32(header[:])
+	if int64(size) > int64(limit) {
+		return nil, fmt.Errorf("a frame of %d bytes is over the cap of %d", size, limit)
+	}
+	frame := make([]byte, size)
+	_, err := io.ReadFull(c.r, frame)
+	return frame, err
+}
+
+// Pending reports whether bytes have been read ahead from the stream.
+func (c *Conn) Pending() bool { return c.r.Buffered() > 0 }
