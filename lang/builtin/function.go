@@ -2,6 +2,8 @@
 // the checker a signature, the compiler a Go expression and the reader a doc.
 package builtin
 
+import "strings"
+
 // Function is one overload.
 type Function struct {
 	// Signature is written as in the language, with single capitals for type parameters:
@@ -28,3 +30,6 @@ type Function struct {
 	// Example is a true expression. Tests run it.
 	Example string
 }
+
+// Draws reports whether the function draws random numbers.
+func (f *Function) Draws() bool { return strings.Contains(f.Go, "$rand") }

@@ -1,0 +1,60 @@
+package builtin
+
+var stringFunctions = []Function{
+	total("size(string) int", "value.Size", "The number of code points.", `size("né") == 2`),
+	total("string:size() int", "value.Size", "The number of code points.", `"né".size() == 2`),
+	total("size(bytes) int", "int64(len($0))", "The number of bytes.", `size(bytes("né")) == 3`),
+	total("bytes:size() int", "int64(len($0))", "The number of bytes.", `b"abc".size() == 3`),
+
+	total("string:contains(string) bool", "strings.Contains", "Whether the text occurs in the string.", `"hello".contains("ell")`),
+	total("string:startsWith(string) bool", "strings.HasPrefix", "Whether the string starts with the text.", `"hello".startsWith("he")`),
+	total("string:endsWith(string) bool", "strings.HasSuffix", "Whether the string ends with the text.", `"hello".endsWith("lo")`),
+	total("string:indexOf(string) int", "value.Find($0, $1, 0)", "The first position of the text, in code points from 0, or -1.", `"héllo".indexOf("l") == 2`),
+	partial("string:indexOf(string, int) int", "value.Find", "The first position of the text at or after a position, or -1. A negative one fails.",
+		`"hello".indexOf("l", 3) == 3`),
+	total("string:lastIndexOf(string) int", "value.FindLast", "The last position of the text, or -1.", `"hello".lastIndexOf("l") == 3`),
+	partial("string:lastIndexOf(string, int) int", "value.FindLastFrom",
+		"The last position of the text at or before a position within the string, or -1. A negative one fails.", `"hello".lastIndexOf("l", 2) == 2`),
+
+	partial("string:charAt(int) string", "value.CharAt", "The code point at a position, or \"\" at the end. One outside the string fails.", `"héllo".charAt(1) == "é"`),
+	partial("string:substring(int) string", "value.SubstringFrom", "The string from a position on. One outside the string fails.", `"héllo".substring(2) == "llo"`),
+	partial("string:substring(int, int) string", "value.Substring", "The string from a start up to but not including an end. Leaving the string fails.",
+		`"héllo".substring(1, 3) == "él"`),
+	total("string:split(string) list<string>", "strings.Split", "Cuts the string at each separator.", `"a,b,c".split(",") == ["a", "b", "c"]`),
+	total("string:split(string, int) list<string>", "value.Split", "Cuts the string into at most n parts, or any number if n is negative.",
+		`"a,b,c".split(",", 2) == ["a", "b,c"]`),
+	partial("list<string>:join() string", `value.Join($0, "")`, "Joins the strings, up to 100,000,000 bytes.", `["a", "b"].join() == "ab"`),
+	partial("list<string>:join(string) string", "value.Join", "Joins the strings with a separator, up to 100,000,000 bytes.", `["a", "b"].join(", ") == "a, b"`),
+
+	total("string:trim() string", "strings.TrimSpace", "Removes Unicode white space from both ends.", `" a b\n".trim() == "a b"`),
+	total("string:lowerAscii() string", "value.LowerASCII", "Lowers the letters A to Z.", `"ÉTÉ".lowerAscii() == "ÉtÉ"`),
+	total("string:upperAscii() string", "value.UpperASCII", "Raises the letters a to z.", `"été".upperAscii() == "éTé"`),
+	total("string:title_case() string", "value.TitleCase", "Raises each letter that follows no letter, and lowers the others.",
+		`"jean-luc DURAND".title_case() == "Jean-Luc Durand"`),
+	total("string:reverse() string", "value.ReverseString", "The code points from last to first.", `"né".reverse() == "én"`),
+	partial("string:replace(string, string) string", "value.Replace($0, $1, $2, -1)", "Replaces each occurrence of a text. Adding over 100,000,000 bytes fails.",
+		`"a.b.c".replace(".", "") == "abc"`),
+	partial("string:replace(string, string, int) string", "value.Replace", "Replaces the first n occurrences, or all if n is negative.",
+		`"a.b.c".replace(".", "", 1) == "ab.c"`),
+	partial("string:repeat(int) string", "value.Repeat", "Joins n copies, up to 100,000,000 bytes.", `"ab".repeat(2) == "abab"`),
+	total("strings.quote(string) string", "value.Quote", "Writes the string as a literal, with quotes and escapes.", `strings.quote("a\n") == "\"a\\n\""`),
+
+	partial("pad(int, int) string", "value.PadInt", "Writes the int with leading zeros up to a width, which includes any minus sign.",
+		`pad(7, 3) == "007" && pad(-7, 3) == "-07"`),
+	partial("pad(string, int) string", "value.PadRight", "Adds spaces after the string up to a width in code points. It never cuts.", `pad("ab", 4) == "ab  "`),
+	partial("pad_left(string, int, string) string", "value.PadLeft", "Adds copies of one character before the string up to a width. It never cuts.",
+		`pad_left("ab", 4, ".") == "..ab"`),
+}
+
+var regexes = []Function{
+	partial("string:matches(string) bool", "value.Matches", "Whether an RE2 pattern matches anywhere in the string.", `"order 42".matches("[0-9]+$")`),
+	partial("matches(string, string) bool", "value.Matches", "Whether an RE2 pattern matches anywhere in the string.", `matches("order 42", "^order")`),
+	partial("regex.extract(string, string) optional<string>", "value.Extract",
+		"The first match, or its group if the pattern has one. An empty group is none, and a second group fails.",
+		`regex.extract("id=42", "id=([0-9]+)") == optional.of("42")`),
+	partial("regex.extractAll(string, string) list<string>", "value.ExtractAll", "Like regex.extract, for every match.", `regex.extractAll("1, 22", "[0-9]+") == ["1", "22"]`),
+	partial("regex.replace(string, string, string) string", "value.ReplaceMatches($0, $1, $2, -1)", `Replaces each match. \0 to \9 in the replacement stand for groups.`,
+		`regex.replace("a=1", "(.)=(.)", r"\2=\1") == "1=a"`),
+	partial("regex.replace(string, string, string, int) string", "value.ReplaceMatches", "Replaces the first n matches, or all if n is negative.",
+		`regex.replace("banana", "a", "o", 2) == "bonona"`),
+}
