@@ -49,7 +49,7 @@ func examples(shown []string) string {
 
 func whyUnpaired(source *table.Table, t *table.Type, row table.Row, partner int32) string {
 	if position := reason.AbsentKey(t, row); position >= 0 {
-		return "has no key: " + t.Columns[position].Header + " " + reason.Absent(source, t, row, position)
+		return "has no key: " + t.Columns[position].Header + " " + reason.Absent(source, row, position)
 	}
 	if partner == table.Repeated {
 		return "is repeated"

@@ -108,7 +108,7 @@ func (l *leaves) compareCells(t *table.Type, position int, within tolerance, g, 
 			}
 		case table.Absent(g, position):
 			l.wanted += max(1, countLeaves(column.Type, column.Cell(w)))
-			l.mistake(func() string { return reason.Absent(l.source, t, g, position) })
+			l.mistake(func() string { return reason.Absent(l.source, g, position) })
 		default:
 			l.compare(column.Type, within.of(column), column.Cell(g), column.Cell(w))
 		}

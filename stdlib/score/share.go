@@ -46,7 +46,7 @@ func Share[T any](n *Notes, of *table.Table, items []T, test func(T) bool) float
 func firstAbsence(t *table.Table, row table.Row) string {
 	for i, column := range t.Type.Columns {
 		if table.Absent(row, i) {
-			return ", and " + column.Header + " " + reason.Absent(t, t.Type, row, i)
+			return ", and " + column.Header + " " + reason.Absent(t, row, i)
 		}
 	}
 	return ""

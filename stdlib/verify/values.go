@@ -69,7 +69,7 @@ func (c comparison) rows(t *table.Type, outer margin, g, w table.Row) *differenc
 }
 
 func (c comparison) absent(t *table.Type, row table.Row, position int) *difference {
-	return &difference{"." + t.Columns[position].Header, reason.Absent(c.source, t, row, position)}
+	return &difference{"." + t.Columns[position].Header, reason.Absent(c.source, row, position)}
 }
 
 func unlike(got, want string) *difference {

@@ -2,7 +2,6 @@
 package reason
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -108,23 +107,12 @@ func key(got *table.Table, row table.Row, depth int) string {
 	return strings.Join(parts, ", ")
 }
 
-// Absent says, as a predicate, why a row of type t lacks a cell. The row is one of got, or is nested in one.
-func Absent(got *table.Table, t *table.Type, row table.Row, position int) string {
-	if got.Reading == nil {
-		return "is absent"
-	}
-	if flaw, ok := got.Reading.Flaws[table.Place{Row: row, Column: position}]; ok {
-		return "is absent (" + flaw + ")"
-	}
-	header := t.Columns[position].Header
-	lacked := func(item string) bool { return namesColumn(item, header) }
-	if t == got.Type && slices.ContainsFunc(got.Reading.Lacking, lacked) {
-		return "is not in the file"
+// Absent says, as a predicate, why a row lacks a cell. The row is one of got, or is nested in one.
+func Absent(got *table.Table, row table.Row, position int) string {
+	if got.Reading != nil {
+		if flaw, ok := got.Reading.Flaws[table.Place{Row: row, Column: position}]; ok {
+			return "is absent (" + flaw + ")"
+		}
 	}
 	return "is absent"
-}
-
-func namesColumn(item, header string) bool {
-	item = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(item, "the "), "column "), "field ")
-	return strings.Trim(item, "\"`") == header
 }
