@@ -17,8 +17,9 @@ var ErrUnsupported = errors.New("this system cannot filter system calls")
 //
 // Afterwards it can compute and use the descriptors that it has. Opening a
 // file or socket, starting a program, and tracing or signalling another
-// process fail with EPERM. Its writable memory is capped at memoryBytes, past
-// which the Go runtime exits, and it dumps no core.
+// process fail with EPERM. It dumps no core. The Go runtime crashes when it
+// needs writable memory and has memoryBytes already, or needs more than that
+// at once, so the peak is below twice memoryBytes.
 func Enter(memoryBytes int64) error {
 	if memoryBytes <= 0 {
 		return fmt.Errorf("the memory limit must be positive, not %d", memoryBytes)

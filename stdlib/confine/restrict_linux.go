@@ -23,14 +23,14 @@ func restrict(memoryBytes uint64) error {
 	// The first timer makes the runtime's poller, which the filter would refuse.
 	time.AfterFunc(time.Hour, func() {}).Stop()
 
-	err := seccomp.Install(allowed(), seccomp.Refuse)
+	err := seccomp.Install(rules(memoryBytes), seccomp.Refuse)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return ErrUnsupported
 	}
 	return err
 }
 
-func allowed() []seccomp.Rule {
+func rules(memoryBytes uint64) []seccomp.Rule {
 	self := uint32(os.Getpid())
 	return append(
 		seccomp.Always(seccomp.Allow,
@@ -42,7 +42,13 @@ func allowed() []seccomp.Rule {
 			unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK,
 			unix.SYS_GETPID, unix.SYS_GETTID, unix.SYS_GETRANDOM, unix.SYS_GETRUSAGE, unix.SYS_EXIT, unix.SYS_EXIT_GROUP),
 		// RLIMIT_DATA counts neither shared mappings nor stacks.
-		seccomp.Rule{Call: unix.SYS_MMAP, Argument: 3, Mask: unix.MAP_SHARED | unix.MAP_GROWSDOWN, Action: seccomp.Allow},
+		seccomp.Rule{Call: unix.SYS_MMAP, Argument: 3, Mask: unix.MAP_SHARED, Value: unix.MAP_SHARED, Action: seccomp.Refuse},
+		seccomp.Rule{Call: unix.SYS_MMAP, Argument: 3, Mask: unix.MAP_GROWSDOWN, Value: unix.MAP_GROWSDOWN, Action: seccomp.Refuse},
+		// It also lets one mapping of any size replace a reservation, which is
+		// how Go's heap grows, so long as the process was under the limit before.
+		seccomp.AllowIf(unix.SYS_MMAP, 2, unix.PROT_NONE),
+		seccomp.Rule{Call: unix.SYS_MMAP, Argument: 1, Over: memoryBytes, Action: seccomp.NoMemory},
+		seccomp.Rule{Call: unix.SYS_MMAP, Action: seccomp.Allow},
 		seccomp.Rule{Call: unix.SYS_CLONE, Mask: unix.CLONE_THREAD, Value: unix.CLONE_THREAD, Action: seccomp.Allow},
 		seccomp.AllowIf(unix.SYS_TGKILL, 0, self), // the runtime preempts with signals
 		seccomp.AllowIf(unix.SYS_KILL, 0, self),

@@ -52,7 +52,7 @@ type session struct {
 }
 
 func newSession(config wire.Config) *session {
-	s := &session{home: config.Dir, dir: config.Dir}
+	s := &session{home: config.Dir, dir: config.Dir, exports: "export OLDPWD\n"}
 	for _, variable := range config.Env {
 		s.exports += "export " + quote(variable) + "\n"
 	}

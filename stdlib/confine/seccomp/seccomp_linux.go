@@ -14,18 +14,19 @@ import (
 // An Action is what happens to a system call.
 type Action uint32
 
-// Refuse fails the call with EPERM.
+// The last two fail the call with an error number.
 const (
-	Allow  Action = unix.SECCOMP_RET_ALLOW
-	Refuse Action = unix.SECCOMP_RET_ERRNO | Action(unix.EPERM)
+	Allow    Action = unix.SECCOMP_RET_ALLOW
+	Refuse   Action = unix.SECCOMP_RET_ERRNO | Action(unix.EPERM)
+	NoMemory Action = unix.SECCOMP_RET_ERRNO | Action(unix.ENOMEM)
 )
 
-// A Rule applies to a call when argument&Mask == Value, so always if both are
-// zero. Only the low 32 bits of the argument are seen.
+// A Rule applies to a call always, or on the one condition that is not zero.
 type Rule struct {
 	Call        uint32
 	Argument    uint32 // counted from 0
-	Mask, Value uint32
+	Mask, Value uint32 // the argument's low half, masked, is Value
+	Over        uint64 // the argument is greater
 	Action      Action
 }
 
@@ -87,6 +88,7 @@ func assemble(arch uint32, rules []Rule, otherwise Action) []unix.SockFilter {
 		and     = unix.BPF_ALU | unix.BPF_AND
 		equal   = unix.BPF_JMP | unix.BPF_JEQ
 		atLeast = unix.BPF_JMP | unix.BPF_JGE
+		over    = unix.BPF_JMP | unix.BPF_JGT
 		decide  = unix.BPF_RET
 	)
 	code := []unix.SockFilter{
@@ -97,15 +99,27 @@ func assemble(arch uint32, rules []Rule, otherwise Action) []unix.SockFilter {
 		{Code: decide, K: uint32(Refuse)},
 	}
 	for _, rule := range rules {
-		body := []unix.SockFilter{{Code: decide, K: uint32(rule.Action)}}
-		if rule.Mask != 0 {
+		low := argumentsOffset + 8*rule.Argument
+		var body []unix.SockFilter // a condition that fails skips the decision
+		switch {
+		case rule.Mask != 0:
 			body = []unix.SockFilter{
-				{Code: load, K: argumentsOffset + 8*rule.Argument},
+				{Code: load, K: low},
 				{Code: and, K: rule.Mask},
 				{Code: equal, K: rule.Value, Jf: 1},
-				{Code: decide, K: uint32(rule.Action)},
-				{Code: load, K: callOffset},
 			}
+		case rule.Over != 0:
+			body = []unix.SockFilter{
+				{Code: load, K: low + 4},
+				{Code: over, K: uint32(rule.Over >> 32), Jt: 3},
+				{Code: equal, K: uint32(rule.Over >> 32), Jf: 3},
+				{Code: load, K: low},
+				{Code: over, K: uint32(rule.Over), Jf: 1},
+			}
+		}
+		body = append(body, unix.SockFilter{Code: decide, K: uint32(rule.Action)})
+		if len(body) > 1 {
+			body = append(body, unix.SockFilter{Code: load, K: callOffset})
 		}
 		code = append(code, unix.SockFilter{Code: equal, K: rule.Call, Jf: uint8(len(body))})
 		code = append(code, body...)
