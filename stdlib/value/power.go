@@ -28,11 +28,29 @@ func Pow(x, y float64) float64 {
 		}
 		return math.Copysign(Pow(-x, y), If(math.Mod(y, 2) == 0, 1.0, -1.0))
 	}
+	if _, twos := math.Frexp(x); y == math.Trunc(y) && math.Abs(y) < 900/(math.Abs(float64(twos))+1) {
+		return wholePower(x, int(y))
+	}
 	log := wideLog(x)
 	if rough := float64(log.hi * y); math.Abs(rough) > expLimit {
 		return Exp(rough)
 	}
 	return log.times(wide{hi: y}).exp()
+}
+
+// wholePower squares and multiplies, for results well within a double's range.
+// Unlike the logarithm it is exact on one halfway between two doubles, such as 10²³.
+func wholePower(x float64, n int) float64 {
+	power, square := wide{hi: 1}, wide{hi: x}
+	for rest := max(n, -n); rest > 0; rest, square = rest/2, square.times(square) {
+		if rest%2 == 1 {
+			power = power.times(square)
+		}
+	}
+	if n < 0 {
+		return wide{hi: 1}.over(power).hi
+	}
+	return power.hi
 }
 
 // expLimit is a power of e beyond which every result is 0 or infinite.
