@@ -10,6 +10,7 @@
 package cell
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"iter"
@@ -51,7 +52,7 @@ func Append(buf []byte, t *table.Type, p unsafe.Pointer) []byte {
 	case table.Timestamp:
 		return (*value.Timestamp)(p).Append(buf)
 	case table.Duration:
-		return (*value.Duration)(p).Append(buf)
+		return appendDuration(buf, *(*int64)(p))
 	case table.Optional:
 		if !*t.Present(p) {
 			return buf
@@ -67,6 +68,21 @@ func AppendDouble(buf []byte, x float64) []byte {
 		return strconv.AppendFloat(buf, x, 'e', -1, 64)
 	}
 	return strconv.AppendFloat(buf, x, 'f', -1, 64)
+}
+
+// appendDuration keeps every nanosecond, which CEL's string(duration) does not past about 97 days.
+func appendDuration(buf []byte, nanos int64) []byte {
+	size := uint64(nanos)
+	if nanos < 0 {
+		buf, size = append(buf, '-'), -size
+	}
+	buf = strconv.AppendUint(buf, size/1e9, 10)
+	if fraction := size % 1e9; fraction != 0 {
+		point := len(buf)
+		buf = bytes.TrimRight(strconv.AppendUint(buf, 1e9+fraction, 10), "0")
+		buf[point] = '.' // over the 1 that held the leading zeros
+	}
+	return append(buf, 's')
 }
 
 // AppendJSON appends the value at p as compact JSON. A row's absent cells are left out.

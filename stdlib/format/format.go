@@ -1,4 +1,8 @@
 // Package format reads and writes the files of a task.
+//
+// Outputs are typed: [Write] makes the reference file, [Read] reads an agent's,
+// and [Describe] says what Read demands. Inputs pass through a [Grid] of text,
+// so that they can be corrupted before they are written.
 package format
 
 import "github.com/tev/tev/stdlib/table"
@@ -23,6 +27,34 @@ type Part struct {
 	Name string
 	// Record marks a single row: in JSON an object, not an array of them.
 	Record bool
-	// Table holds the expected rows. Reading uses only its type.
+	// Table holds the expected rows. Reading uses its type, and its size to set limits.
 	Table *table.Table
+}
+
+// Content is a file, with those beside it that belong to it.
+type Content struct{ Data, WAL, Journal []byte }
+
+const (
+	walSuffix     = "-wal"
+	journalSuffix = "-journal"
+)
+
+// Siblings lists the other files that may hold part of the one at path.
+func (f Format) Siblings(path string) []string {
+	if f != SQLite {
+		return nil
+	}
+	return []string{path + walSuffix, path + journalSuffix}
+}
+
+// ContentOf gathers a file and its siblings. lookup gives nil for a file that does not exist.
+func ContentOf(path string, lookup func(path string) []byte) Content {
+	return Content{Data: lookup(path), WAL: lookup(path + walSuffix), Journal: lookup(path + journalSuffix)}
+}
+
+func (f Format) separator() byte {
+	if f == TSV {
+		return '\t'
+	}
+	return ','
 }

@@ -1,0 +1,165 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/tev/tev/stdlib/cell"
+	"github.com/tev/tev/stdlib/cell/jsonscan"
+	"github.com/tev/tev/stdlib/table"
+)
+
+const (
+	limitFactor = 4       // times the expected rows or nested values
+	limitFloor  = 250_000 // however few are expected
+
+	maxBlock  = 4096      // rows allocated at once, and between looks at the clock
+	minPiece  = 256 << 10 // bytes that are worth a goroutine
+	maxPieces = 8
+)
+
+type limits struct {
+	rows, nested int
+	deadline     time.Time
+}
+
+type nestedCount struct{}
+
+func limitsOf(part Part, deadline time.Time) limits {
+	expected := part.Table
+	nested := table.Memo(expected, nestedCount{}, func() (n int) {
+		for _, column := range expected.Type.Columns {
+			if !cell.Required(column.Type).Kind.Scalar() {
+				for _, row := range expected.Rows {
+					n += countNested(column.Type, column.Cell(row))
+				}
+			}
+		}
+		return n
+	})
+	return limits{max(limitFactor*len(expected.Rows), limitFloor), max(limitFactor*nested, limitFloor), deadline}
+}
+
+func countNested(t *table.Type, p unsafe.Pointer) (n int) {
+	switch t.Kind {
+	case table.Optional:
+		return countNested(t.Elem, p)
+	case table.List:
+		length, element := t.Elements(p)
+		for i := range length {
+			n += 1 + countNested(t.Elem, element(i))
+		}
+	case table.Map:
+		for _, element := range cell.Entries(t, p) {
+			n += 1 + countNested(t.Elem, element)
+		}
+	case table.Struct:
+		for i := 0; i < len(t.Columns) && *(*table.Row)(p) != nil; i++ {
+			n += countNested(t.Columns[i].Type, t.Columns[i].Cell(*(*table.Row)(p)))
+		}
+	}
+	return n
+}
+
+// collector gathers the rows of one piece of a file.
+type collector struct {
+	*cell.Reader
+	rowType *table.Type
+	within  limits
+	found   []bool
+	blocks  [][]table.Row
+	used    int // rows of the last block
+	count   int // rows of the blocks before it
+}
+
+func newCollector(t *table.Type, within limits) *collector {
+	c := &collector{Reader: cell.NewReader(within.nested), rowType: t, within: within}
+	c.found, c.blocks, c.JSON.Deadline = make([]bool, len(t.Columns)), [][]table.Row{nil}, within.deadline
+	return c
+}
+
+// next adds a zero row.
+func (c *collector) next() (table.Row, error) {
+	block := c.blocks[len(c.blocks)-1]
+	if c.used == len(block) {
+		if c.count += c.used; c.count >= c.within.rows {
+			return nil, fmt.Errorf("has more than %d rows, far more than expected", c.within.rows)
+		}
+		if !c.within.deadline.IsZero() && time.Now().After(c.within.deadline) {
+			return nil, jsonscan.ErrTooSlow
+		}
+		block = c.rowType.NewRows(min(c.count+1, maxBlock, c.within.rows-c.count))
+		c.blocks, c.used = append(c.blocks, block), 0
+	}
+	c.used++
+	return block[c.used-1], nil
+}
+
+// collect reads all of a file in one go.
+func collect(t *table.Type, within limits, read func(c *collector) error) (result, error) {
+	c := newCollector(t, within)
+	if err := read(c); err != nil {
+		return result{}, err
+	}
+	return merge(c), nil
+}
+
+func piecesFor(size int) int { return max(1, min(size/minPiece, runtime.GOMAXPROCS(0), maxPieces)) }
+
+// collectPieces reads n pieces at once, each with its share of the limits. An
+// error may come of the split itself, so the caller then reads the file whole.
+// That way no result depends on the number of processors.
+func collectPieces(t *table.Type, within limits, n int, read func(c *collector, i int) error) (result, error) {
+	collectors, errs := make([]*collector, n), make([]error, n)
+	var group sync.WaitGroup
+	for i := range n {
+		group.Go(func() {
+			collectors[i] = newCollector(t, limits{within.rows / n, within.nested / n, within.deadline})
+			errs[i] = guard(func() error { return read(collectors[i], i) })
+		})
+	}
+	group.Wait()
+	if err := errors.Join(errs...); err != nil {
+		return result{}, err
+	}
+	return merge(collectors...), nil
+}
+
+// collectLines reads text[from:] in runs of lines. read must fail on a run that ends inside a record.
+func collectLines(text string, from int, t *table.Type, within limits, read func(c *collector, start, end int) error) (result, error) {
+	if n := piecesFor(len(text) - from); n > 1 {
+		r, err := collectPieces(t, within, n, func(c *collector, i int) error {
+			start, end := piece(text, from, i, n)
+			return read(c, start, end)
+		})
+		if err == nil {
+			return r, nil
+		}
+	}
+	return collect(t, within, func(c *collector) error { return read(c, from, len(text)) })
+}
+
+func merge(collectors ...*collector) result {
+	r := result{found: collectors[0].found, flaws: map[table.Place]string{}}
+	var blocks [][]table.Row
+	explained := map[*table.Column]int{}
+	for _, c := range collectors {
+		last := len(c.blocks) - 1
+		blocks = append(append(blocks, c.blocks[:last]...), c.blocks[last][:c.used])
+		for i, found := range c.found {
+			r.found[i] = r.found[i] || found
+		}
+		for _, flaw := range c.Flaws {
+			if explained[flaw.Of]++; explained[flaw.Of] <= table.MaxFlaws {
+				r.flaws[flaw.Place] = flaw.Why
+			}
+		}
+	}
+	r.rows = slices.Concat(blocks...)
+	return r
+}

@@ -1,0 +1,102 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tev/tev/stdlib/cell/jsonscan"
+	"github.com/tev/tev/stdlib/table"
+)
+
+func readJSON(text string, part Part, within limits) (result, error) {
+	r, err := collect(part.Table.Type, within, func(c *collector) error {
+		return eachObject(&c.JSON, text, part.Record, c.object)
+	})
+	return excuseOptional(r, part.Table.Type), err
+}
+
+func readJSONL(text string, part Part, within limits) (result, error) {
+	t := part.Table.Type
+	r, err := collectLines(text, 0, t, within, func(c *collector, start, end int) error {
+		return eachLine(&c.JSON, text[:end], start, c.object)
+	})
+	if err == nil && len(r.rows) == 0 && len(part.Table.Rows) > 0 {
+		err = errors.New("has only blank lines")
+	}
+	return excuseOptional(r, t), err
+}
+
+func (c *collector) object() error {
+	row, err := c.next()
+	if err == nil {
+		c.Row(c.rowType, row, c.found)
+	}
+	return err
+}
+
+// excuseOptional counts as found the fields that no row had to name.
+func excuseOptional(r result, t *table.Type) result {
+	for i := range r.found {
+		r.found[i] = r.found[i] || len(r.rows) == 0 || t.Columns[i].Type.Kind == table.Optional
+	}
+	return r
+}
+
+var kindNames = map[jsontext.Kind]string{
+	'{': "an object", '[': "an array", '"': "a string", '0': "a number", 't': "true", 'f': "false", 'n': "null",
+}
+
+// eachObject calls read at each object of a JSON array, or at the one object of a record.
+func eachObject(s *jsonscan.Scanner, text string, record bool, read func() error) error {
+	s.Reset(text)
+	switch kind := s.Peek(); {
+	case s.Err != nil:
+	case record && kind != '{':
+		return fmt.Errorf("holds %s, but must hold one JSON object", kindNames[kind])
+	case !record && kind != '[':
+		return fmt.Errorf("holds %s, but must hold a JSON array of objects", kindNames[kind])
+	case record:
+		s.Fail(read())
+	default:
+		s.Open()
+		for n := 1; s.More(); n++ {
+			if kind := s.Peek(); kind != '{' {
+				return fmt.Errorf("has %s as element %d, but each row must be an object", kindNames[kind], n)
+			}
+			s.Fail(read())
+		}
+	}
+	s.End()
+	return placeJSONError(s.Err, "JSON", text, 0)
+}
+
+// eachLine calls read at the object on each line of text[start:] that is not blank.
+func eachLine(s *jsonscan.Scanner, text string, start int, read func() error) error {
+	for {
+		rest := strings.TrimLeft(text[start:], " \t\r\n")
+		if start = len(text) - len(rest); rest == "" {
+			return nil
+		}
+		line, _, _ := strings.Cut(rest, "\n")
+		s.Reset(line)
+		if kind := s.Peek(); kind == '{' {
+			s.Fail(read())
+		} else {
+			s.Refuse(fmt.Sprintf("each line must hold one object, not %s", kindNames[kind]))
+		}
+		if s.End(); s.Err != nil {
+			return placeJSONError(s.Err, "JSON Lines", text, start)
+		}
+		start += len(line)
+	}
+}
+
+func placeJSONError(err error, syntax, text string, start int) error {
+	if fault := (*jsonscan.SyntaxError)(nil); errors.As(err, &fault) {
+		return malformed(syntax, text, start+fault.Offset, err)
+	}
+	return err
+}
