@@ -34,7 +34,7 @@ type DB struct {
 	main     *file
 	vfsName  string
 	pageSize int
-	room     int // how many more bytes of text queries may return
+	maxText  int // how many bytes of text one query may return
 }
 
 var connections atomic.Int64
@@ -55,7 +55,7 @@ func Open(ctx context.Context, data, wal, journal []byte) (*DB, error) {
 		return nil, explain(err)
 	}
 	db.conn.SetInterrupt(ctx)
-	db.room = int(2*size) + spareBytes
+	db.maxText = int(2*size) + spareBytes
 	if err := db.settle(); err != nil {
 		db.Close()
 		return nil, err

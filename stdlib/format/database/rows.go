@@ -59,8 +59,9 @@ func (db *DB) scan(sql string, visit func(row []Value) error) error {
 	}
 	defer func() { _ = stmt.Close() }() // it would only repeat stmt.Err
 	var arena strings.Builder
+	room := db.maxText
 	keep := func(text []byte) string {
-		if db.room -= len(text); arena.Cap()-arena.Len() < len(text) {
+		if room -= len(text); arena.Cap()-arena.Len() < len(text) {
 			block := min(2*arena.Cap(), 1<<20)
 			arena.Reset()
 			arena.Grow(max(len(text), block))
@@ -83,7 +84,7 @@ func (db *DB) scan(sql string, visit func(row []Value) error) error {
 			default:
 				row[i] = Value{}
 			}
-			if db.room < 0 {
+			if room < 0 {
 				return errors.New("yields far more text than the file holds")
 			}
 		}
