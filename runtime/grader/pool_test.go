@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -91,6 +92,22 @@ func TestAKilledWorkerIsRestartedWithTheSameResult(t *testing.T) {
 		if got := mustGrade(t, p, task, w); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+func TestLargeFilesArriveWhole(t *testing.T) {
+	var words []byte
+	for i := range 100000 {
+		words = fmt.Appendln(words, i)
+	}
+	task, _ := taskOf(string(words))
+	task.Key = "large"
+	w := &Workspace{}
+	for _, output := range task.Outputs {
+		w.Apply([]snapshot.File{{Path: output.Path, Data: append([]byte("word\n"), words...)}})
+	}
+	if verdict := mustGrade(t, newPool(t, 1), task, w); !verdict.Passed || verdict.Potential != 1 {
+		t.Errorf("got %+v", verdict)
 	}
 }
 
@@ -219,5 +236,28 @@ func BenchmarkGradeASmallChange(b *testing.B) {
 	task, _ := taskOf("yes")
 	for i := 0; b.Loop(); i++ {
 		mustGrade(b, p, task, write(w, fmt.Sprint(i)))
+	}
+}
+
+// BenchmarkGradeALargeChange grades a new 12 MB file of 200,000 shuffled rows each time.
+func BenchmarkGradeALargeChange(b *testing.B) {
+	var want, data []byte
+	for i, j := range rand.Perm(200000) {
+		want, data = fmt.Appendln(want, i), fmt.Appendf(data, "%d,%053d\n", j, 0)
+	}
+	p, w := newPool(b, 1), &Workspace{}
+	task, _ := taskOf(string(want))
+	task.Key = "large"
+	if err := p.Warm(b.Context(), task); err != nil {
+		b.Fatal(err)
+	}
+	for i := 0; b.Loop(); i++ {
+		b.StopTimer()
+		file := snapshot.File{Path: "a", Data: append(fmt.Appendf(nil, "word,extra%d\n", i), data...)}
+		b.StartTimer()
+		w.Apply([]snapshot.File{file})
+		if verdict, err := p.Grade(b.Context(), task, w, false); err != nil || verdict.Nodes["a"].Gated != 1 {
+			b.Fatal(verdict, err)
+		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tev/tev/stdlib/wire"
 )
 
 // A worker has its own process group, so that Ctrl-C is not taken for a crash that a file caused.
@@ -18,4 +20,32 @@ const pipeBytes = 256 << 10
 // enlarge lets a large blob cross in fewer wake-ups. It leaves this end of the pipe blocking.
 func enlarge(pipe *os.File) {
 	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, pipeBytes) // a small pipe is only slower
+}
+
+// lendingWriter lends a large blob's pages to a pipe, which saves one of its two copies.
+// The blob must stay as it is until the worker has read it, which its reply shows.
+type lendingWriter struct{ pipe *os.File }
+
+func (w lendingWriter) Write(data []byte) (int, error) {
+	lent := 0
+	if raw, err := w.pipe.SyscallConn(); err == nil && len(data) > wire.BufferBytes {
+		// Whatever goes wrong here, the plain write below either makes good or reports.
+		_ = raw.Write(func(fd uintptr) (done bool) {
+			for lent < len(data) {
+				rest := unix.Iovec{Base: &data[lent]}
+				rest.SetLen(len(data) - lent)
+				n, err := unix.Vmsplice(int(fd), []unix.Iovec{rest}, unix.SPLICE_F_NONBLOCK)
+				if err != nil {
+					return err != unix.EAGAIN
+				}
+				lent += n
+			}
+			return true
+		})
+		if lent == len(data) {
+			return lent, nil
+		}
+	}
+	n, err := w.pipe.Write(data[lent:])
+	return lent + n, err
 }

@@ -11,3 +11,5 @@ import (
 func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func enlarge(*os.File) {}
+
+type lendingWriter struct{ *os.File }

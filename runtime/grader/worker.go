@@ -58,7 +58,7 @@ func Start(ctx context.Context, program string, want wire.Hello) (*Worker, error
 	if err != nil {
 		return nil, fmt.Errorf("starting the family's program: %w", err)
 	}
-	w := &Worker{process: p, conn: wire.NewConn(p.replies, p.requests)}
+	w := &Worker{process: p, conn: wire.NewConn(p.replies, lendingWriter{p.requests})}
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
 	err = w.exchange(ctx, func() error {
@@ -90,7 +90,8 @@ func checkHello(got, want wire.Hello) error {
 	return nil
 }
 
-// Call sends a request and waits for its reply. After any error the worker is closed.
+// Call sends a request and waits for its reply. The blobs must not change meanwhile.
+// After any error the worker is closed.
 func (w *Worker) Call(ctx context.Context, request wire.Request, blobs ...[]byte) (reply wire.Reply, replyBlobs [][]byte, err error) {
 	err = w.exchange(ctx, func() (err error) {
 		if err = w.conn.Send(request, blobs...); err == nil {

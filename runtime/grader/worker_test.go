@@ -132,8 +132,7 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 }
 
 func BenchmarkSend20MB(b *testing.B) {
-	w, blob := start(b), make([]byte, 20<<20)
-	clear(blob)
+	w, blob := start(b), []byte(strings.Repeat("x", 20<<20))
 	b.SetBytes(int64(len(blob)))
 	for b.Loop() {
 		if _, _, err := w.Call(b.Context(), wire.Request{}, blob); err != nil {

@@ -13,15 +13,16 @@ import (
 // bagDifference compares equally many rows that have neither a key nor an order.
 // Under a tolerance a row may fit several, so it looks for a one-to-one assignment.
 func bagDifference(got, want *table.Table) string {
-	a := assignment{got: got, want: want, candidates: map[string][]int{}, holder: map[int]int{}}
+	a := assignment{got: got, want: want, holder: map[int]int{}}
+	byExactPart := map[string][]int{}
 	for _, j := range inOrderOfDoubles(want) {
 		exact := exactPart(want.Type, want.Rows[j])
-		a.candidates[exact] = append(a.candidates[exact], j)
+		byExactPart[exact] = append(byExactPart[exact], j)
 	}
 	placed := map[string]int{}
 	for _, i := range inOrderOfDoubles(got) {
 		exact := exactPart(got.Type, got.Rows[i])
-		if !a.place(i, a.candidates[exact], placed[exact], map[int]bool{}) {
+		if candidates := byExactPart[exact]; placed[exact] == len(candidates) || !a.place(i, candidates, placed[exact], map[int]bool{}) {
 			return fmt.Sprintf("row %d is wrong or repeated: %s", i+1, cell.Show(got.Type, unsafe.Pointer(&got.Rows[i])))
 		}
 		placed[exact]++
@@ -30,9 +31,8 @@ func bagDifference(got, want *table.Table) string {
 }
 
 type assignment struct {
-	got, want  *table.Table
-	candidates map[string][]int // rows of want, by their exact part
-	holder     map[int]int      // from a row of want to the row of got that has it
+	got, want *table.Table
+	holder    map[int]int // from a row of want to the row of got that has it
 }
 
 // place finds row i a candidate, moving others if it must. It starts at the likeliest.
@@ -43,12 +43,17 @@ func (a *assignment) place(i int, candidates []int, start int, tried map[int]boo
 			continue
 		}
 		tried[j] = true
-		if other, held := a.holder[j]; !held || a.place(other, candidates, start, tried) {
+		// Moving a copy of row i would gain nothing, and many copies would take quadratic time.
+		if other, held := a.holder[j]; !held || a.text(other) != a.text(i) && a.place(other, candidates, start, tried) {
 			a.holder[j] = i
 			return true
 		}
 	}
 	return false
+}
+
+func (a *assignment) text(i int) string {
+	return cell.Text(a.got.Type, unsafe.Pointer(&a.got.Rows[i]))
 }
 
 // exactPart spells the cells that must be equal to the letter.

@@ -55,6 +55,7 @@ func csv[R any](lines string) *table.Table {
 
 func TestSame(t *testing.T) {
 	items, points := csv[item]("id,price 0,1 1,2"), csv[point]("x,y 0,0 1,2")
+	copies := strings.Repeat(" 0,0", 50000)
 	for _, c := range []struct {
 		got, want *table.Table
 		ordered   bool
@@ -74,6 +75,7 @@ func TestSame(t *testing.T) {
 		{csv[point]("x,y 0,1 1,0"), points, false, ""}, // the first must give way to the second
 		{csv[point]("x,y 0,2 1,0"), points, true, "row 1: y is 2, wanted 0"},
 		{csv[point]("x,y 0,0 0,0"), points, false, "row 2 is wrong or repeated"},
+		{csv[point]("x,y 0,0" + copies), csv[point]("x,y 5,5" + copies), false, "is wrong or repeated"},
 		{csv[point]("x,y 0,0"), points, false, "it has 1 row, wanted 2"},
 	} {
 		if ok, why := Same(c.got, c.want, c.ordered); ok != (c.why == "") || !strings.Contains(why, c.why) {

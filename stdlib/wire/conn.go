@@ -28,10 +28,12 @@ type Conn struct {
 	out *bufio.Writer
 }
 
+// BufferBytes is the size of a [Conn]'s buffers. A longer write is of the sender's own memory.
+const BufferBytes = 64 << 10
+
 // NewConn frames a stream. Small frames take one write, and large blobs bypass the buffers.
 func NewConn(in io.Reader, out io.Writer) *Conn {
-	const bufferBytes = 64 << 10
-	return &Conn{bufio.NewReaderSize(in, bufferBytes), bufio.NewWriterSize(out, bufferBytes)}
+	return &Conn{bufio.NewReaderSize(in, BufferBytes), bufio.NewWriterSize(out, BufferBytes)}
 }
 
 // ErrTooLarge marks a frame past the limits. When Send returns it, nothing was written.

@@ -1,12 +1,13 @@
 // Command program is a family's program whose grading an output can crash or hang.
 //
-// Its outputs a, b and c each want one row, whose word is the task's state.
+// Its outputs a, b and c each want a row for each word of the task's state.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/grade"
@@ -55,12 +56,16 @@ func load(state []byte) (*grade.Rubric, error) {
 	if len(state) == 0 {
 		return nil, errors.New("the state is empty")
 	}
-	want := &table.Table{Type: table.TypeOf[*row](), Rows: table.Erase([]*row{{Word: string(state)}}), Label: "want"}
+	text := string(state)
+	want := &table.Table{Type: table.TypeOf[*row](), Label: "want"}
+	for word := range strings.FieldsSeq(text) {
+		want.Rows = append(want.Rows, table.Row(&row{Word: word}))
+	}
 	r := &grade.Rubric{}
 	for _, name := range []string{"a", "b", "c"} {
 		r.Outputs = append(r.Outputs, grade.Output{Name: name, Path: name, Format: format.CSV, Parts: []format.Part{{Name: name, Table: want}}})
 		r.Nodes = append(r.Nodes, grade.Node{Name: name, Weight: 1, Reads: []string{name}, Score: func(g *grade.Got) float64 {
-			obey(string(state))
+			obey(text)
 			obey(word(g, name))
 			return score.Match(g.Notes, g.Table(name, 0), want).F1
 		}})
