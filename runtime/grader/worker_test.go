@@ -67,6 +67,9 @@ func TestAWorkerIsConfinedAndServesManyCalls(t *testing.T) {
 			t.Errorf("got %q and %d blobs", reply.Task.Instruction, len(blobs))
 		}
 	}
+	if reply, _, err := w.Call(t.Context(), generate("database", 0)); err != nil || reply.Failure != nil || reply.Task.Instruction != "1" {
+		t.Errorf("writing and reading a database: %+v, %+v, %v", reply.Task, reply.Failure, err)
+	}
 	closeAll(w.process.requests)
 	if <-w.process.exited; !w.process.command.ProcessState.Success() {
 		t.Errorf("at the end of its input: %v", w.process.command.ProcessState)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/grade"
@@ -32,9 +33,23 @@ func main() {
 
 func generate(request wire.Generate) (*wire.Task, [][]byte, *wire.Failure) {
 	obey(request.Tier)
+	if request.Tier == "database" {
+		return roundTrip()
+	}
 	fmt.Println("this must not reach the stream")
 	_, err := os.Open(".")
 	return &wire.Task{Instruction: fmt.Sprint(len(os.Environ()), " ", err)}, [][]byte{make([]byte, request.Seed)}, nil
+}
+
+// roundTrip shows that SQLite needs nothing that the confinement forbids.
+func roundTrip() (*wire.Task, [][]byte, *wire.Failure) {
+	parts := []format.Part{{Name: "words", Table: &table.Table{Type: table.TypeOf[*row](), Rows: table.Erase([]*row{{Word: "one"}})}}}
+	data, err := format.Write(format.SQLite, parts)
+	if err != nil {
+		return nil, nil, &wire.Failure{Message: err.Error()}
+	}
+	got := format.Read(format.SQLite, "words.db", format.Content{Data: data}, parts, time.Now().Add(time.Minute))[0]
+	return &wire.Task{Instruction: fmt.Sprint(len(got.Rows), got.Problem())}, nil, nil
 }
 
 func obey(word string) {
