@@ -28,6 +28,7 @@ const (
 	InstructionFile = "instruction.md"
 	ConfigFile      = "dense_config.json"
 	WorkspaceDir    = "environment/seeds"
+	OutputDir       = WorkspaceDir + "/output" // the one folder that may be empty
 	PackageDir      = "authority/package"
 	StateFile       = PackageDir + "/state.bin"
 	ContractFile    = PackageDir + "/contract.json"

@@ -18,9 +18,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// outputDir is the one folder of a workspace that may be empty.
-const outputDir = "output"
-
 const remedy = "download or compile the dataset again"
 
 const (
@@ -83,6 +80,15 @@ func (d *Dataset) Verify(ctx context.Context, progress func()) ([]*Mismatch, err
 	found, err := mismatchesIn(errors.Join(append(results, ctx.Err())...))
 	slices.SortStableFunc(found, func(a, b *Mismatch) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(found, func(a, b *Mismatch) bool { return a.Path == b.Path }), err
+}
+
+// Intact is Verify with the first mismatch as its error.
+func (d *Dataset) Intact(ctx context.Context) error {
+	mismatches, err := d.Verify(ctx, nil)
+	if err == nil && len(mismatches) > 0 {
+		return mismatches[0]
+	}
+	return err
 }
 
 // mismatchesIn takes joined errors apart, and returns the first of another kind too.
@@ -183,7 +189,7 @@ const settled = 2 * time.Second
 func (f Files) check(dir string, right stamps) error {
 	err := walk(dir, func(name string, entry fs.DirEntry) error {
 		// Even the name of an empty folder could tell an agent something.
-		if _, ok := f[name]; ok || entry.IsDir() && (name == outputDir || len(f.Under(name)) > 0) {
+		if _, ok := f[name]; ok || entry.IsDir() && (name == "output" || name == OutputDir || len(f.Under(name)) > 0) {
 			return nil
 		}
 		return &Mismatch{filepath.Join(dir, name), added}

@@ -39,8 +39,8 @@ type Options struct {
 // Validate refuses rules under which rewards would mislead.
 func (o Options) Validate() error {
 	switch {
-	case math.IsNaN(o.Lambda) || o.Lambda < 0 || o.Lambda > 1:
-		return fmt.Errorf("lambda must be from 0 to 1, not %v", o.Lambda)
+	case math.IsNaN(o.Lambda) || math.IsInf(o.Lambda, 0) || o.Lambda < 0:
+		return fmt.Errorf("lambda must be a number that is 0 or more, not %v", o.Lambda)
 	case o.Turns < 0 || o.Timeout < 0:
 		return errors.New("the limits on turns and time cannot be negative")
 	}
