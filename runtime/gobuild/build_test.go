@@ -139,7 +139,11 @@ func TestNoHome(t *testing.T) {
 	if !strings.HasPrefix(path, temp) {
 		t.Fatalf("got %q (%v), want a program under %s", path, err, temp)
 	}
-	check(t, os.Chmod(filepath.Dir(filepath.Dir(path)), 0o777))
+	root := filepath.Dir(filepath.Dir(path))
+	if dir, err := CacheDir("notes"); dir != root+"/notes" || os.Remove(dir) != nil {
+		t.Errorf("got the folder %q (%v)", dir, err)
+	}
+	check(t, os.Chmod(root, 0o777))
 	if _, err := Build(t.Context(), hello("")); err == nil || !strings.Contains(err.Error(), "TEV_CACHE") {
 		t.Errorf("a cache that anyone can write gave %v", err)
 	}

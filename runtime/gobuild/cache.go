@@ -21,6 +21,20 @@ type cache struct {
 	programs string
 }
 
+// CacheDir returns a folder of the given name beside the cached programs, and
+// makes it if need be. What goes in it is the caller's to evict.
+func CacheDir(name string) (string, error) {
+	c, err := openCache()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(c.root, name)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", cacheError(err)
+	}
+	return dir, nil
+}
+
 func openCache() (cache, error) {
 	if root := os.Getenv("TEV_CACHE"); root != "" {
 		return cacheAt(root)

@@ -69,6 +69,21 @@ func TestContract(t *testing.T) {
 	sandboxtest.Run(t, backend, "")
 }
 
+// install copies this test and the shim to a folder that anyone can read.
+func install(t *testing.T) string {
+	dir := must(os.MkdirTemp("", "tev-test-"))
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	for name, source := range map[string]string{"test": must(os.Executable()), "tev-shim": must(shim.Find(t.Context()))} {
+		if err := os.WriteFile(filepath.Join(dir, name), must(os.ReadFile(source)), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Chmod(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 // TestAsOrdinaryUser runs the other tests again without root, and so without
 // a cgroup, a home or Go, with the shim beside the executable.
 func TestAsOrdinaryUser(t *testing.T) {
@@ -77,13 +92,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 		return
 	}
 	const user = 54321
-	dir := must(os.MkdirTemp("", "tev-test-"))
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	for name, source := range map[string]string{"test": must(os.Executable()), "tev-shim": must(shim.Find(t.Context()))} {
-		if err := os.WriteFile(filepath.Join(dir, name), must(os.ReadFile(source)), 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
+	dir := install(t)
 	if err := os.Chown(dir, user, user); err != nil {
 		t.Fatal(err)
 	}
@@ -178,6 +187,15 @@ func TestFailedSetUpIsAnError(t *testing.T) {
 	if currentSite != nil {
 		t.Error("the failed start kept its share of the host")
 	}
+}
+
+// A sandbox is itself a system that refuses user namespaces.
+func TestRefusedNamespacesNameTheRemedy(t *testing.T) {
+	dir := install(t)
+	b := newBox(t, dir)
+	b.Spec.Limits.Memory = 1 << 46 // the race detector maps terabytes
+	b.Refused(victimVariable+"=/app "+dir+"/test", "user.max_user_namespaces")
+	b.Expect("find /tmp -name 'tev-sandbox-*'", "(no output)", 0)
 }
 
 func TestKilledShimIsErrDied(t *testing.T) {

@@ -6,24 +6,21 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/tev/tev/runtime/shim/wire"
 )
-
-// nobody is the host's user and group for the sandboxes that root starts.
-const nobody = 65534
 
 // A process is a shim, the stream to it, and what it holds on the host.
 type process struct {
-	stream *os.File
-	cmd    *exec.Cmd
-	cgroup *cgroup
-	stage  *stage
-	site   *site
+	stream   *os.File
+	group    int // the process group that holds the shim alone
+	launched bool
+	cgroup   *cgroup
+	stage    *stage
+	site     *site
 }
 
 func (p *process) Read(data []byte) (int, error)  { return p.stream.Read(data) }
@@ -42,36 +39,27 @@ func (p *process) start(program *os.File) error {
 		return err
 	}
 
-	p.cmd = &exec.Cmd{
-		Path: "/proc/self/fd/3", Args: []string{"tev-shim"}, ExtraFiles: []*os.File{program},
-		Dir: "/", Env: []string{"GOMAXPROCS=1"}, Stdin: theirs, Stdout: theirs,
-		SysProcAttr: namespaces(),
+	// This process leaves the shim behind as our child, and exits.
+	var complaint strings.Builder
+	launch := &exec.Cmd{
+		Path: "/proc/self/fd/3", Args: []string{"tev-shim", "launch"}, ExtraFiles: []*os.File{program},
+		Dir: "/", Env: []string{"GOMAXPROCS=1"}, Stdin: theirs, Stdout: theirs, Stderr: &complaint,
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	done := make(chan error)
-	launcher() <- func() { done <- p.cgroup.startInside(p.cmd.SysProcAttr, p.cmd.Start) }
-	if err := <-done; err != nil {
-		return setUpError(fmt.Errorf("starting the shim in new namespaces: %w", err))
+	launcher() <- func() { done <- p.cgroup.startInside(launch.SysProcAttr, launch.Start) }
+	err = <-done
+	if launch.Process != nil {
+		p.group = launch.Process.Pid
+		p.launched = launch.Wait() == nil
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("starting %s: %w", program.Name(), err)
+	case !p.launched:
+		return setUpError(fmt.Errorf("making namespaces: %s (%v)", &complaint, launch.ProcessState))
 	}
 	return nil
-}
-
-func namespaces() *syscall.SysProcAttr {
-	uid, gid, root := os.Geteuid(), os.Getegid(), os.Geteuid() == 0
-	if root {
-		uid, gid = nobody, nobody
-	}
-	return &syscall.SysProcAttr{
-		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
-			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
-		UidMappings:                []syscall.SysProcIDMap{{ContainerID: wire.JailID, HostID: uid, Size: 1}},
-		GidMappings:                []syscall.SysProcIDMap{{ContainerID: wire.JailID, HostID: gid, Size: 1}},
-		GidMappingsEnableSetgroups: root,
-		// These hold in the new namespaces only, until set-up ends.
-		AmbientCaps: []uintptr{
-			unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP, unix.CAP_SETUID, unix.CAP_SETGID,
-		},
-		Setsid: true,
-	}
 }
 
 // launcher runs functions on a thread that lives as long as the process. The
@@ -103,10 +91,14 @@ func (p *process) Close() error {
 	if p.stream != nil {
 		errs = append(errs, p.stream.Close())
 	}
-	if p.cmd != nil && p.cmd.Process != nil {
-		// The kernel ends every process of the namespace before its PID 1.
-		_ = p.cmd.Process.Kill()
-		_ = p.cmd.Wait()
+	if p.launched { // the group's id is ours until the shim is reaped
+		_ = unix.Kill(-p.group, unix.SIGKILL)
+	}
+	// The kernel ends every process of the namespace before its PID 1.
+	for p.group != 0 {
+		if _, err := unix.Wait4(-p.group, nil, 0, nil); err != unix.EINTR {
+			break
+		}
 	}
 	if p.cgroup != nil {
 		errs = append(errs, p.cgroup.remove())

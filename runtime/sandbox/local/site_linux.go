@@ -3,7 +3,6 @@ package local
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +18,6 @@ type site struct {
 	stages  *stages
 	cgroups *cgroups
 	janitor *exec.Cmd
-	leash   io.Closer // the janitor sets to work when this closes
 	users   int
 }
 
@@ -65,7 +63,8 @@ func openSite() (*site, error) {
 	s.janitor = exec.Command("/bin/sh", "-c", janitorScript, "tev-janitor", dir, s.cgroups.prefix)
 	s.janitor.Dir, s.janitor.Env = "/", []string{"PATH=/usr/bin:/bin"}
 	s.janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to our group
-	if s.leash, err = s.janitor.StdinPipe(); err == nil {
+	// It sets to work when its input ends, which only our death brings about.
+	if _, err = s.janitor.StdinPipe(); err == nil {
 		err = s.janitor.Start()
 	}
 	if err != nil {

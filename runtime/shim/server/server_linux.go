@@ -27,6 +27,12 @@ func Main(args []string) int {
 	case slices.Equal(args, []string{"version"}):
 		fmt.Println(wire.Version)
 		return 0
+	case slices.Equal(args, []string{"launch"}):
+		if err := isolate.Launch(); err != nil {
+			fmt.Fprint(os.Stderr, err)
+			return 1
+		}
+		return 0
 	case len(args) > 0 || os.Getpid() != 1:
 		fmt.Fprintln(os.Stderr, "tev-shim runs only as PID 1 of a sandbox: keep it beside tev, which starts it")
 		return 2
