@@ -13,7 +13,8 @@ import (
 // macOS or under qemu-user. The resource limits are in force all the same.
 var ErrUnsupported = errors.New("this system cannot filter system calls")
 
-// Enter confines the whole process for good, and needs no privilege.
+// Enter confines the whole process for good, and needs no privilege. It is for
+// programs built without cgo, since it stops libc from starting threads.
 //
 // Afterwards it can compute and use the descriptors that it has. Opening a
 // file or socket, starting a program, and tracing or signalling another

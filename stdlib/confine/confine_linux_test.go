@@ -1,3 +1,6 @@
+// The race detector needs libc threads and shadow memory, which Enter refuses.
+//go:build !race
+
 package confine
 
 import (
