@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"unsafe"
@@ -143,6 +144,19 @@ func FuzzParseInt(f *testing.F) {
 		}
 		if ok != wanted || ok && got != want.Num().Int64() {
 			t.Errorf("%q: got %d, %t, want %v, %t", text, got, ok, want, wanted)
+		}
+	})
+}
+
+// FuzzShortDecimal holds the quick way to strconv, bit for bit.
+func FuzzShortDecimal(f *testing.F) {
+	for _, text := range []string{"0.1", "-0", "-.5", "5.", "999999999999999", "1234567.8901234", ".", "1.2.3"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, ok := parseShortDecimal(text)
+		if want, err := strconv.ParseFloat(text, 64); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+			t.Errorf("%q: got %v, want %v, %v", text, got, want, err)
 		}
 	})
 }

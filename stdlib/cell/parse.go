@@ -14,49 +14,45 @@ import (
 // Parse stores at p the value that text spells. If it spells none, Parse stores
 // the zero value and returns false. A nested row must have all its cells.
 // Strings are sliced from text, not copied.
-func Parse(t *table.Type, text string, p unsafe.Pointer) bool {
+func Parse(t *table.Type, text string, p unsafe.Pointer) (ok bool) {
 	switch t.Kind {
 	case table.String:
 		*(*string)(p) = text
 		return true
 	case table.Int:
-		return store(p, parseInt, text)
+		*(*int64)(p), ok = parseInt(text)
 	case table.Double:
-		return store(p, parseDouble, text)
+		*(*float64)(p), ok = parseDouble(text)
 	case table.Date:
-		return store(p, value.ParseDate, text)
+		*(*value.Date)(p), ok = value.ParseDate(text)
 	case table.Bool:
-		return store(p, parseBool, text)
+		*(*bool)(p), ok = parseBool(text)
 	case table.Bytes:
-		return store(p, parseBytes, text)
+		*(*string)(p), ok = parseBytes(text)
 	case table.Timestamp:
-		return store(p, parseTimestamp, text)
+		*(*value.Timestamp)(p), ok = parseTimestamp(text)
 	case table.Duration:
-		return store(p, value.ParseDuration, text)
+		*(*value.Duration)(p), ok = value.ParseDuration(text)
 	case table.Optional:
 		if text == "" {
 			setZero(t, p)
 			return true
 		}
-		*t.Present(p) = Parse(t.Elem, text, p)
-		return *t.Present(p)
+		ok = Parse(t.Elem, text, p)
+		*t.Present(p) = ok
+	default:
+		ok = parseNested(t, text, p)
 	}
-	setZero(t, p)
-	r := NewReader(math.MaxInt)
-	if r.nested(t, text, p) != "" || len(r.Flaws) > 0 {
+	if !ok {
 		setZero(t, p)
-		return false
 	}
-	return true
+	return ok
 }
 
-func store[T any](p unsafe.Pointer, parse func(string) (T, bool), text string) bool {
-	parsed, ok := parse(text)
-	if !ok {
-		parsed = *new(T)
-	}
-	*(*T)(p) = parsed
-	return ok
+func parseNested(t *table.Type, text string, p unsafe.Pointer) bool {
+	setZero(t, p)
+	r := NewReader(math.MaxInt)
+	return r.nested(t, text, p) == "" && len(r.Flaws) == 0
 }
 
 func setZero(t *table.Type, p unsafe.Pointer) {
@@ -101,7 +97,30 @@ func parseTimestamp(text string) (value.Timestamp, bool) {
 	return value.ParseTimestamp(text)
 }
 
+// parseShortDecimal reads the likes of 12.5. Up to 15 digits and their power of
+// ten are exact as doubles, so the one division rounds correctly.
+func parseShortDecimal(text string) (float64, bool) {
+	sign, text := cutSign(text)
+	if text == "" || text == "." || len(text) > 15 {
+		return 0, false
+	}
+	var digits, scale int64
+	for i := range len(text) {
+		if digit := text[i] - '0'; digit <= 9 {
+			digits, scale = digits*10+int64(digit), scale*10
+		} else if text[i] == '.' && scale == 0 {
+			scale = 1
+		} else {
+			return 0, false
+		}
+	}
+	return float64(digits) / float64(sign*max(scale, 1)), true
+}
+
 func parseDouble(text string) (float64, bool) {
+	if x, ok := parseShortDecimal(text); ok {
+		return x, true
+	}
 	// This leaves strconv only decimals: no NaN, infinity, hexadecimal or underscore.
 	for i := range len(text) {
 		if c := text[i]; c-'0' > 9 && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
@@ -130,9 +149,10 @@ func parseInt(text string) (int64, bool) {
 
 func cutSign(text string) (sign int64, rest string) {
 	switch {
-	case strings.HasPrefix(text, "-"):
+	case text == "":
+	case text[0] == '-':
 		return -1, text[1:]
-	case strings.HasPrefix(text, "+"):
+	case text[0] == '+':
 		return 1, text[1:]
 	}
 	return 1, text

@@ -50,8 +50,8 @@ func (r *Reader) Refuse(t *table.Type, row table.Row, position int, why func() s
 func (r *Reader) Text(t *table.Type, row table.Row, position int, text string) error {
 	column := &t.Columns[position]
 	cellType, p := column.Type, column.Cell(row)
-	if text == "" || Required(cellType).Kind.Scalar() {
-		if text == "" && cellType.Kind != table.Optional && !cellType.Kind.Scalar() || !Parse(cellType, text, p) {
+	if scalar := Required(cellType).Kind.Scalar(); scalar || text == "" {
+		if fits := scalar && Parse(cellType, text, p) || text == "" && cellType.Kind == table.Optional; !fits {
 			r.Refuse(t, row, position, func() string { return Mismatch(Quote(text), cellType) })
 		}
 		return nil

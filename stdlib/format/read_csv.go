@@ -112,13 +112,15 @@ func (c *collector) records(text string, start int, separator byte, width int, s
 		}
 		misaligned := len(cells) > width && slices.ContainsFunc(cells[width:], func(extra string) bool { return extra != "" })
 		for position, source := range sources {
-			switch {
+			switch column := &t.Columns[position]; {
 			case source < 0:
 				c.Refuse(t, row, position, func() string { return missingColumn })
 			case misaligned || source >= len(cells):
 				c.Refuse(t, row, position, func() string {
 					return fmt.Sprintf("line %d has %d cells, but the header has %d", lineOf(text, scanner.Start), len(cells), width)
 				})
+			case column.Type.Kind.Scalar() && cell.Parse(column.Type, cells[source], column.Cell(row)):
+				// The usual cell needs no more than this.
 			default:
 				if err := c.Text(t, row, position, cells[source]); err != nil {
 					return err

@@ -121,14 +121,18 @@ func (c *collector) values(values []database.Value, sources []int) error {
 			continue
 		}
 		column, v := &t.Columns[position], &values[source]
-		if v.Class == database.Text && !utf8.ValidString(v.Text) {
+		switch kind := column.Type.Kind; {
+		case v.Class == database.Integer && kind == table.Int:
+			*(*int64)(column.Cell(row)) = v.Int
+		case v.Class == database.Text && !utf8.ValidString(v.Text):
 			return fmt.Errorf("has text that is not UTF-8 in column %s: %s", column.Header, cell.Quote(v.Text))
-		}
-		if v.Class == database.Text && !cell.Required(column.Type).Kind.Scalar() && v.Text != "" {
+		case v.Class == database.Text && kind == table.String:
+			*(*string)(column.Cell(row)) = v.Text
+		case v.Class == database.Text && !cell.Required(column.Type).Kind.Scalar() && v.Text != "":
 			if err := c.Text(t, row, position, v.Text); err != nil {
 				return err
 			}
-		} else if !convert(v, column.Type, column.Cell(row)) {
+		case !convert(v, column.Type, column.Cell(row)):
 			c.Refuse(t, row, position, func() string { return explainValue(v, column.Type) })
 		}
 	}
@@ -152,7 +156,7 @@ func convert(v *database.Value, t *table.Type, p unsafe.Pointer) bool {
 		}
 		*(*string)(p) = v.Text
 	case v.Class == database.Text:
-		return cell.Parse(t, v.Text, p)
+		return t.Kind.Scalar() && cell.Parse(t, v.Text, p)
 	case t.Kind == table.String:
 		*(*string)(p) = numberText(v)
 	default:

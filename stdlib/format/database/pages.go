@@ -134,10 +134,7 @@ func decodeRecord(record []byte, row []Value) bool {
 			if size > len(body) {
 				return false
 			}
-			n := int64(int8(body[0]))
-			for _, b := range body[1:size] {
-				n = n<<8 | int64(b)
-			}
+			n := bigEndian(body, size)
 			if body = body[size:]; serial < 7 {
 				row[i] = Value{Class: Integer, Int: n}
 			} else if row[i] = (Value{Class: Real, Float: math.Float64frombits(uint64(n))}); math.IsNaN(row[i].Float) {
@@ -150,6 +147,18 @@ func decodeRecord(record []byte, row []Value) bool {
 		}
 	}
 	return next == len(header) && len(body) == 0
+}
+
+// bigEndian reads a signed integer of size bytes, in one load where the page has 8 bytes left.
+func bigEndian(data []byte, size int) int64 {
+	if cap(data) >= 8 {
+		return int64(binary.BigEndian.Uint64(data[:8])) >> (uint(64-8*size) & 63)
+	}
+	n := int64(int8(data[0]))
+	for _, b := range data[1:size] {
+		n = n<<8 | int64(b)
+	}
+	return n
 }
 
 // varint reads SQLite's big-endian varint. If data ends first, next is past its end.
