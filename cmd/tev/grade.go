@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tev/tev/runtime/episode"
+	"github.com/tev/tev/stdlib/wire"
+)
+
+const taskHelp = "TASK is an id such as orders-unit-3, or an ending that only one id has, such as 3."
+
+func (a *app) gradeCommand() *cobra.Command {
+	var key keyFlag
+	command := &cobra.Command{
+		Use:   "grade DATASET TASK WORKSPACE",
+		Short: "Score the outputs in a folder",
+		Long:  "Score the outputs in WORKSPACE/output, and give the reason for each score below 1.\n" + taskHelp,
+		Example: `  tev solve out/demo orders-unit-1 --until repair --out work
+  tev grade out/demo orders-unit-1 work`,
+		Args: arguments("DATASET", "TASK", "WORKSPACE"),
+		RunE: func(command *cobra.Command, args []string) error {
+			workspace := args[2]
+			if _, err := os.ReadDir(workspace); err != nil {
+				return fmt.Errorf("cannot use the workspace (%w): name the folder that holds output/", err)
+			}
+			if _, err := os.Lstat(filepath.Join(workspace, "output")); err != nil {
+				a.Notef("%s has no output/ folder; WORKSPACE is the folder that holds it", workspace)
+			}
+			return withTask(key, args[0], args[1], func(task episode.Task) error {
+				verdict, err := task.Grade(command.Context(), workspace)
+				switch {
+				case err != nil:
+				case a.json:
+					a.JSON(verdict)
+				default:
+					a.Printf("%s in %s", task.ID, workspace)
+					a.printScores(task, verdict.Nodes, verdict.Checks)
+					a.Printf("\n%s: Φ = %s", passedOrFailed(verdict.Passed), number(verdict.Potential))
+				}
+				return err
+			})
+		},
+	}
+	key.register(command)
+	return command
+}
+
+func withTask(key keyFlag, dir, name string, use func(episode.Task) error) (err error) {
+	d, err := key.open(dir)
+	if err != nil {
+		return err
+	}
+	runner := episode.NewRunner(d)
+	defer func() {
+		runner.Close()
+		err = errors.Join(err, d.Close())
+	}()
+	task, err := runner.Task(name)
+	if err != nil {
+		return err
+	}
+	return use(task)
+}
+
+func (a *app) printScores(task episode.Task, nodes map[string]wire.NodeScore, checks map[string]wire.CheckResult) {
+	var rows [][]string
+	for _, node := range task.Contract.Nodes {
+		score := nodes[node.Name]
+		rows = append(rows, []string{node.Name, number(score.Weight), number(score.Raw), number(score.Gated), score.Reason})
+	}
+	a.Table([]string{"node", "weight", "raw", "gated", "reason"}, rows)
+	rows = nil
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
+		if !checks[name].Passed {
+			rows = append(rows, []string{name, checks[name].Reason})
+		}
+	}
+	if len(rows) > 0 {
+		a.Table([]string{"failed check", "reason"}, rows)
+	}
+}
+
+func passedOrFailed(passed bool) string {
+	if passed {
+		return "Passed"
+	}
+	return "Failed"
+}
+
+// number is short, but never rounds a score that is nearly full up to 1.
+func number(value float64) string {
+	text := strconv.FormatFloat(value, 'g', 4, 64)
+	if text == "1" && value < 1 {
+		return strconv.FormatFloat(value, 'g', 9, 64)
+	}
+	return text
+}
