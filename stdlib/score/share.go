@@ -51,3 +51,8 @@ func firstAbsence(t *table.Table, row table.Row) string {
 	}
 	return ""
 }
+
+// ShareRows is Share for the rows of a table.
+func ShareRows[R any](n *Notes, of table.Of[R], test func(*R) bool) float64 {
+	return Share(n, of.Table, table.Restore[R](of.Rows), test)
+}

@@ -56,6 +56,9 @@ type Failure struct {
 	Unlucky bool `json:"unlucky,omitempty"`
 	// During names what was being built, such as "table orders, row 17".
 	During string `json:"during,omitempty"`
+	// Keyword and Name give the declaration, such as "input" and "export", for a failure that has no Lines.
+	Keyword string `json:"keyword,omitempty"`
+	Name    string `json:"name,omitempty"`
 	// Lines are the lines of the generated Go that were running, innermost first.
 	Lines []int `json:"lines,omitempty"`
 }

@@ -1,0 +1,143 @@
+// Package check resolves a family's names, orders its declarations, enforces
+// who may read what, and fills in a plan.
+//
+// Declarations may come in any order. Each is checked when it is first needed,
+// so the plan's lists come out in dependency order and a cycle shows as a
+// declaration that is needed while it is being checked.
+package check
+
+import (
+	"strconv"
+
+	"github.com/tev/tev/lang/diag"
+	"github.com/tev/tev/lang/expr"
+	"github.com/tev/tev/lang/plan"
+	"github.com/tev/tev/lang/syntax"
+)
+
+// maxProblems bounds the report on a file that is not a family at all.
+const maxProblems = 100
+
+type checker struct {
+	problems *diag.List
+	exprs    *expr.Checker
+	family   *plan.Family
+	checking []*symbol // the declarations being checked, outermost first
+
+	values  *namespace[*plan.Value]
+	types   *namespace[*plan.RowType]
+	fns     *namespace[*plan.Fn]
+	inputs  *namespace[*plan.Input]
+	outputs *namespace[*plan.Output]
+	stages  *namespace[*plan.Stage]
+	nodes   *namespace[*plan.Node]
+	checks  *namespace[*plan.Check]
+
+	operators  map[string]*operator
+	references map[*plan.Column]syntax.Name
+}
+
+// Family checks the files of one family. The plan is nil when there is an error.
+func Family(files ...*diag.File) (*plan.Family, diag.List) {
+	problems := &diag.List{}
+	c := &checker{
+		problems: problems, exprs: expr.NewChecker(problems), family: &plan.Family{},
+		operators: map[string]*operator{}, references: map[*plan.Column]syntax.Name{},
+	}
+	c.values, c.types = newNamespace(c, "value", c.value), newNamespace(c, "type", c.rowType)
+	c.fns, c.checks = newNamespace(c, "function", c.fn), newNamespace(c, "check", c.check)
+	c.inputs, c.outputs = newNamespace(c, "input", c.input), newNamespace(c, "output", c.output)
+	c.stages, c.nodes = newNamespace(c, "stage", c.stage), newNamespace(c, "node", c.node)
+
+	top := &syntax.Item{Keyword: "file", Name: syntax.Name{Span: diag.Span{File: files[0]}}}
+	for _, file := range files {
+		top.Body = append(top.Body, syntax.Parse(file, problems)...)
+	}
+	if len(top.Body) > 0 || !problems.HasErrors() {
+		c.checkAll(c.block(top, nil, syntax.TopLevel...))
+	}
+
+	sorted := problems.Sorted()
+	if sorted.HasErrors() {
+		return nil, sorted[:min(len(sorted), maxProblems)]
+	}
+	return c.family, sorted
+}
+
+func (c *checker) checkAll(top *block) {
+	c.declareAll(top)
+	c.tiers(top)
+	c.stages.checkAll()
+	c.types.checkAll()
+	c.values.checkAll()
+	c.fns.checkAll()
+	c.header(top)
+	c.inputs.checkAll()
+	c.outputs.checkAll()
+	c.describeStages()
+	c.nodes.checkAll()
+	c.checks.checkAll()
+	c.waivers(top)
+	c.resolveReferences()
+	if !c.problems.HasErrors() {
+		c.wholeFamily()
+	}
+}
+
+func (c *checker) declareAll(top *block) {
+	for _, item := range top.items {
+		switch item.Keyword {
+		case "world":
+			c.declareValues(c.block(item, nil, "let", "table", "record", "require"), nil)
+		case "type":
+			c.declareType(item)
+		case "fn":
+			if expr.IsBuiltin(item.Name.Text) {
+				c.errorf(item.Name.Span, "`%s` is a built-in function", item.Name.Text).Fixf("give yours another name")
+			}
+			c.checkVariableName(item.Name)
+			c.fns.declare(item)
+		case "operator":
+			c.declareOperator(item)
+		case "input":
+			c.inputs.declare(item)
+		case "output":
+			c.outputs.declare(item)
+		case "stage":
+			c.declareStage(item)
+		case "verify":
+			body := c.block(item, nil, "let", "check")
+			for _, check := range body.all("check") {
+				c.checks.declare(check).block = body
+			}
+		}
+	}
+}
+
+func (c *checker) declareValues(body *block, stage *symbol) {
+	for _, item := range body.all("let", "table", "record", "require") {
+		if item.Keyword == "require" {
+			item.Name.Text = "require " + strconv.Itoa(len(c.values.order))
+		}
+		c.checkVariableName(item.Name)
+		declared := c.values.declare(item)
+		declared.stage = stage
+		if c.values.byName[item.Name.Text] == declared && (item.Keyword == "record" || item.Keyword == "table" && item.Type == nil) {
+			c.declareType(item)
+		}
+	}
+}
+
+func (c *checker) errorf(at diag.Span, format string, args ...any) *diag.Diagnostic {
+	return c.problems.Errorf(at, format, args...)
+}
+
+func (c *checker) redeclared(what string, again, first syntax.Name) {
+	c.errorf(again.Span, "%s `%s` is declared twice", what, again.Text).Fixf("rename or remove one of them").Notef(first.Span, "first declared here")
+}
+
+func decl(item *syntax.Item) plan.Decl {
+	return plan.Decl{Name: item.Name.Text, Span: item.Name.Span, Comment: item.Comment}
+}
+
+func named(name syntax.Name) plan.Decl { return plan.Decl{Name: name.Text, Span: name.Span} }

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tev/tev/lang/expr"
+	"github.com/tev/tev/lang/plan"
+	"github.com/tev/tev/lang/syntax"
+)
+
+func (c *checker) declareStage(item *syntax.Item) {
+	stage := c.stages.declare(item)
+	stage.block = c.block(item, []string{"about", "solve", "rule"}, "let", "table", "record", "node")
+	c.declareValues(stage.block, stage)
+	for _, node := range stage.block.all("node") {
+		c.nodes.declare(node).stage = stage
+	}
+}
+
+// stage places a stage in the DAG. Its texts wait for [checker.describeStages], as they may read the world.
+func (c *checker) stage(declared *symbol) *plan.Stage {
+	stage := &plan.Stage{Decl: decl(declared.Item)}
+	for _, name := range declared.After {
+		if earlier := c.stages.find(name); earlier != nil && !slices.Contains(stage.After, earlier) {
+			stage.After = append(stage.After, earlier)
+		}
+	}
+	c.family.Stages = append(c.family.Stages, stage)
+	return stage
+}
+
+func (c *checker) describeStages() {
+	for _, stage := range c.family.Stages {
+		body, text := c.stages.byName[stage.Name].block, c.scope(textRole)
+		stage.About, stage.Rules = text.text(body.required("about", `"What to do in this step."`)), body.rules(text)
+		stage.Solve = literal[string](c, body.required("solve", `"python3 /solution/solve.py `+stage.Name+`"`), plan.StringType)
+	}
+}
+
+// comesAfter reports whether a stage is the named one or follows it, directly or not.
+func comesAfter(stage *plan.Stage, name string) bool {
+	return slices.ContainsFunc(closure(stage, func(s *plan.Stage) []*plan.Stage { return s.After }), func(s *plan.Stage) bool { return s.Name == name })
+}
+
+// needs reports whether a node needs the named one, directly or not.
+func needs(node *plan.Node, name string) bool {
+	return slices.ContainsFunc(closure(node, func(n *plan.Node) []*plan.Node { return n.Needs })[1:], func(n *plan.Node) bool { return n.Name == name })
+}
+
+// closure lists start and then all that can be reached from it.
+func closure[T comparable](start T, next func(T) []T) []T {
+	all := []T{start}
+	for i := 0; i < len(all); i++ {
+		for _, other := range next(all[i]) {
+			if !slices.Contains(all, other) {
+				all = append(all, other)
+			}
+		}
+	}
+	return all
+}
+
+func (c *checker) node(declared *symbol) *plan.Node {
+	node := &plan.Node{Scorer: plan.Scorer{Decl: decl(declared.Item)}, Stage: c.stages.get(declared.stage, declared.Name.Span)}
+	body := c.block(declared.Item, []string{"weight", "score", "floor", "needs"}, "let")
+	c.nodeNeeds(node, body)
+	if weight := c.scope(constantRole).number(body.required("weight", "1")); weight != nil {
+		if node.Weight = literalValue[float64](c, weight); node.Weight < 0 || node.Weight > math.MaxInt32 {
+			c.errorf(weight.Span, "a weight cannot be negative or huge").Fixf("weights are relative: use a number from 0 up")
+		}
+	}
+	s := c.scope(nodeRole)
+	s.node = node
+	s = c.scorerLets(&node.Scorer, s, body)
+	if node.Body = s.check(body.required("score", "got.X.match(want.X).f1"), nil); node.Body != nil {
+		if e := node.Body; e.Type.Kind == plan.Bool {
+			one, zero := expr.Literal(1.0, plan.DoubleType, e.Span), expr.Literal(0.0, plan.DoubleType, e.Span)
+			node.Body = &plan.Expr{Op: plan.OpIf, Type: plan.DoubleType, Span: e.Span, Args: []*plan.Expr{e, one, zero}}
+		}
+		node.Body = c.toDouble(node.Body)
+	}
+	if node.Floor = s.as(floorRole).number(body.optional("floor")); node.Floor != nil && reaches(node.Floor, (*plan.Expr).Judges) {
+		c.errorf(node.Floor.Span, "`floor` reads a let that depends on the agent's work").Fix = floorRole.instead
+	}
+	c.family.Nodes = append(c.family.Nodes, node)
+	return node
+}
+
+func (c *checker) nodeNeeds(node *plan.Node, body *block) {
+	names := c.names(body.optional("needs"))
+	if body.item("needs") == nil && node.Stage != nil {
+		for _, other := range c.nodes.order {
+			if stage := other.stage.Name.Text; stage != node.Stage.Name && comesAfter(node.Stage, stage) {
+				names = append(names, syntax.Name{Text: other.Name.Text, Span: node.Span})
+			}
+		}
+	}
+	for _, name := range names {
+		if needed := c.nodes.find(name); needed != nil && !slices.Contains(node.Needs, needed) {
+			node.Needs = append(node.Needs, needed)
+		}
+	}
+}
+
+func (c *checker) scorerLets(scorer *plan.Scorer, s *scope, body *block) *scope {
+	for _, item := range body.all("let") {
+		scorer.Lets = append(scorer.Lets, s.let(item))
+		s = s.declare(scorer.Lets[len(scorer.Lets)-1])
+	}
+	return s
+}
+
+// check gives each check its own copy of the lets around it, so that one that fails spoils only those that read it.
+func (c *checker) check(declared *symbol) *plan.Check {
+	check := &plan.Check{Scorer: plan.Scorer{Decl: decl(declared.Item)}}
+	check.Body = c.scorerLets(&check.Scorer, c.scope(checkRole), declared.block).check(declared.Value, plan.BoolType)
+	c.family.Checks = append(c.family.Checks, check)
+	return check
+}
