@@ -120,8 +120,7 @@ func (o *Order) compareContent(ctx context.Context, d *dataset.Dataset, family *
 	}
 	var host string
 	for _, platform := range o.platforms {
-		options.phase("building "+sealed.Name+" for "+platform, 0)
-		path, err := family.build(ctx, platform)
+		path, err := family.build(ctx, platform, options)
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +137,7 @@ func (o *Order) compareContent(ctx context.Context, d *dataset.Dataset, family *
 	}
 
 	tasks := slices.DeleteFunc(slices.Clone(d.Tasks), func(task dataset.Task) bool { return task.Family != sealed.Name })
-	differing, receipts, step := make([][]string, len(tasks)), family.receipts(), options.phase("checking "+sealed.Name, len(tasks))
+	differing, receipts, step := make([][]string, len(tasks)), family.receipts(), options.phase("checking tasks of "+sealed.Name, len(tasks))
 	err = family.inParallel(ctx, host, options, len(tasks), func(g *generator, i int) error {
 		defer step()
 		task := tasks[i]

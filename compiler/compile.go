@@ -159,8 +159,7 @@ func (o *Order) stageFamily(ctx context.Context, family *Family, dir string, opt
 		}
 	}
 	for _, platform := range o.platforms {
-		options.phase("building "+entry.Name+" for "+platform, 0)
-		program, err := family.build(ctx, platform)
+		program, err := family.build(ctx, platform, options)
 		if err != nil {
 			return entry, "", err
 		}

@@ -47,9 +47,6 @@ func Load(base, name string) (*Family, diag.List, error) {
 		return nil, diagnostics, err
 	}
 	if f.program, err = gogen.Generate(checked); err != nil {
-		if mistakes := (diag.List{}); errors.As(err, &mistakes) {
-			return nil, append(diagnostics, mistakes...), nil
-		}
 		return nil, diagnostics, Bug("writing the Go of "+checked.Name, err.Error())
 	}
 	f.module["family/family.go"] = f.program.Meaning
@@ -99,7 +96,8 @@ func (f *Family) texts() map[string][]byte {
 var rejected = regexp.MustCompile(`(?m)^# |^family/`)
 
 // build returns the path of the family's program in the build cache.
-func (f *Family) build(ctx context.Context, platform string) (string, error) {
+func (f *Family) build(ctx context.Context, platform string, options Options) (string, error) {
+	options.phase("building "+f.Plan.Name+" for "+platform+" (slow only the first time)", 0)
 	goos, goarch, _ := strings.Cut(platform, "/")
 	path, err := gobuild.Build(ctx, gobuild.Spec{Files: f.module, Main: "./family", GOOS: goos, GOARCH: goarch})
 	if failed := new(gobuild.CompileError); errors.As(err, &failed) {

@@ -33,11 +33,11 @@ func TestTasksAreTheSameOnAnotherProcessor(t *testing.T) {
 	for _, name := range families.Names() {
 		t.Run(name, func(t *testing.T) {
 			family := loadBuiltIn(t, name)
-			native, err := family.build(t.Context(), dataset.HostPlatform)
+			native, err := family.build(t.Context(), dataset.HostPlatform, Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			foreign, err := family.build(t.Context(), platform)
+			foreign, err := family.build(t.Context(), platform, Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -74,7 +74,7 @@ func TestGoThatDoesNotCompileIsOurBug(t *testing.T) {
 	t.Setenv("TMPDIR", dir)
 	family := loadBuiltIn(t, "orders")
 	family.module["family/family.go"] = []byte("package main\n\nvar x int = undeclared\n")
-	_, err := family.build(t.Context(), dataset.HostPlatform)
+	_, err := family.build(t.Context(), dataset.HostPlatform, Options{})
 	if err == nil || !strings.Contains(err.Error(), "a bug in tev") || strings.Contains(err.Error(), "undeclared") {
 		t.Fatalf("got %v", err)
 	}

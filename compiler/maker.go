@@ -53,7 +53,7 @@ func (f *Family) receipts() *receipt.Book[outcome] {
 
 // makeAll stops early once more seeds are skipped than allowed.
 func (m *maker) makeAll(ctx context.Context, draws []dataset.Draw, allowed int) ([]outcome, error) {
-	step := m.options.phase("generating "+m.family.Plan.Name, len(draws))
+	step := m.options.phase("making tasks of "+m.family.Plan.Name, len(draws))
 	gates := newGates(m)
 	defer gates.close()
 	outcomes := make([]outcome, len(draws))

@@ -98,7 +98,7 @@ func copyTasks(ctx context.Context, shards []*dataset.Dataset, dir string, optio
 		if err := shard.Intact(ctx); err != nil {
 			return err
 		}
-		step := options.phase("merging "+shard.Dir, len(shard.Tasks))
+		step := options.phase("copying tasks of "+shard.Dir, len(shard.Tasks))
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for _, task := range shard.Tasks {

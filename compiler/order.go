@@ -51,7 +51,7 @@ func Prepare(r recipe.Recipe) (*Order, diag.List, error) {
 }
 
 func (o *Order) list(loaded map[string]*Family) error {
-	families, draws := map[string]*Family{}, drawSet{draws: map[dataset.Draw]bool{}, splits: map[dataset.Draw]string{}}
+	families, draws := map[string]*Family{}, drawSet{}
 	for _, entry := range o.recipe.Entries {
 		family := loaded[entry.Family]
 		if other, ok := families[family.Plan.Name]; ok && other.Revision != family.Revision {
@@ -63,20 +63,16 @@ func (o *Order) list(loaded map[string]*Family) error {
 			return err
 		}
 		for _, tier := range tiers {
-			for _, split := range []struct {
-				name  string
-				seeds []int64
-			}{{recipe.Train, entry.Train}, {recipe.Test, entry.Test}} {
-				if err := draws.add(dataset.Draw{Family: family.Plan.Name, Tier: tier, Split: split.name}, split.seeds); err != nil {
-					return err
-				}
+			name := family.Plan.Name
+			if err := cmp.Or(draws.add(name, tier, recipe.Train, entry.Train), draws.add(name, tier, recipe.Test, entry.Test)); err != nil {
+				return err
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(families)) {
 		o.families = append(o.families, families[name])
 	}
-	all := slices.SortedFunc(maps.Keys(draws.draws), compareDraws)
+	all := slices.SortedFunc(maps.Values(draws), compareDraws)
 	for i, draw := range all {
 		o.totals[draw.Family]++
 		if shard := o.recipe.Shard; shard.Count == 0 || i%shard.Count == shard.Index-1 {
@@ -102,20 +98,16 @@ func (f *Family) tiers(asked []string) ([]string, error) {
 	return asked, nil
 }
 
-type drawSet struct {
-	draws  map[dataset.Draw]bool
-	splits map[dataset.Draw]string // by family and seed alone
-}
+// drawSet holds draws by task id.
+type drawSet map[string]dataset.Draw
 
-// add keeps a seed to one split at every tier, since a seed's small world is the start of its large one.
-func (s drawSet) add(draw dataset.Draw, seeds []int64) error {
-	for _, draw.Seed = range seeds {
-		seed := dataset.Draw{Family: draw.Family, Seed: draw.Seed}
-		if split, ok := s.splits[seed]; ok && split != draw.Split {
-			return fmt.Errorf("seed %d of %s is in both train and test: give the splits separate seeds, across tiers too", draw.Seed, draw.Family)
+func (s drawSet) add(family, tier, split string, seeds []int64) error {
+	for _, seed := range seeds {
+		draw := dataset.Draw{Family: family, Tier: tier, Seed: seed, Split: split}
+		if other, ok := s[draw.TaskID()]; ok && other != draw {
+			return fmt.Errorf("seed %d of %s, tier %s, is in both train and test: give the splits separate seeds", seed, family, tier)
 		}
-		s.splits[seed], s.draws[draw] = draw.Split, true
-		if len(s.draws) > recipe.MaxTasks {
+		if s[draw.TaskID()] = draw; len(s) > recipe.MaxTasks {
 			return fmt.Errorf("that is more than %d tasks, the most that a dataset holds: make several datasets", recipe.MaxTasks)
 		}
 	}

@@ -107,7 +107,7 @@ func tidyTasks(dir string, tasks []dataset.Task) error {
 }
 
 func pack(ctx context.Context, dir string, m *dataset.Manifest, options Options) error {
-	step := options.phase("packing", len(m.Tasks))
+	step := options.phase("packing tasks", len(m.Tasks))
 	err := m.Files.Write(dir, dataset.ArchiveName, 0o644, func(w io.Writer) error {
 		return dataset.Pack(w, dir, m.Tasks, func() error {
 			step()

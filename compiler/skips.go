@@ -33,7 +33,7 @@ func skipRepeats(outcomes []outcome, families []*Family) {
 		*o = outcome{Draw: o.Draw, visible: visible, Skipped: fmt.Sprintf("gate %s: it has the same inputs as %s", distinctGate, first[visible])}
 		if at := slices.IndexFunc(families, func(f *Family) bool { return f.Plan.Name == o.Family }); at >= 0 {
 			o.cause = (&diag.Diagnostic{Span: families[at].Plan.Span, Message: fmt.Sprintf("%s (tier %s, seed %d)", o.Skipped, o.Tier, o.Seed)}).
-				Fixf("draw more of the world with `rand`, and give each tier other sizes, so that tasks differ")
+				Fixf("draw more of the world with `rand`; give families that share a world separate seeds")
 		}
 	}
 }

@@ -58,7 +58,6 @@ func (a *app) play(ctx context.Context, f *episodeFlags, args []string, play pla
 		}
 		switch {
 		case ctx.Err() != nil:
-			return ctx.Err()
 		case record.End == episode.InfraError:
 			a.Notef("tev: %s", record.Error)
 		case f.out == "":

@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -45,8 +46,12 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
 	a := &app{Console: console.New(os.Stdout, os.Stderr)}
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(time.Second)
+		a.Notef("tev: stopping; press Ctrl-C again not to wait")
+	})
 	status := a.execute(ctx)
 	if err := a.Close(); err != nil {
 		a.Notef("tev: cannot write the result: %v", err)
@@ -84,6 +89,7 @@ func (a *app) execute(ctx context.Context) (status int) {
 	case err == nil:
 		return exitDone
 	case ctx.Err() != nil:
+		a.json = a.json && !errors.Is(err, errReported) // stdout has its one object
 		a.report(errors.New("interrupted"))
 		return exitInterrupted
 	case !a.started || errors.As(err, new(usageError)):

@@ -24,7 +24,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			mismatches, err := d.Verify(command.Context(), a.Progress("verifying", len(d.Families)+len(d.Tasks)))
+			mismatches, err := d.Verify(command.Context(), a.Progress("verifying tasks", len(d.Tasks)))
 			if err != nil {
 				return err
 			}

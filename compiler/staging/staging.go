@@ -173,11 +173,12 @@ func (a *Area) Publish() error {
 	if err := errors.Join(carryExtras(a.destination, a.Dir), os.Chmod(a.Dir, info.Mode())); err != nil {
 		return err
 	}
-	if exchange(a.Dir, a.destination) == nil {
+	// An overlay file system cannot move a folder of a lower layer, but can replace an empty one.
+	if exchange(a.Dir, a.destination) == nil || syscall.Rename(a.Dir, a.destination) == nil {
 		return nil
 	}
 	if err := os.Rename(a.destination, a.aside()); err != nil {
-		return fmt.Errorf("cannot replace %s: %w", a.name, err)
+		return fmt.Errorf("cannot replace %s (%w): give -o another folder", a.name, err)
 	}
 	if err := os.Rename(a.Dir, a.destination); err != nil {
 		return errors.Join(err, os.Rename(a.aside(), a.destination))

@@ -38,7 +38,7 @@ func (m *Mismatch) Error() string {
 }
 
 // Verify checks every file and looks for added ones. It calls progress, if
-// any, from several goroutines as each family and task is done.
+// any, from several goroutines as each task is done.
 func (d *Dataset) Verify(ctx context.Context, progress func()) ([]*Mismatch, error) {
 	jobs := []func() error{func() error {
 		strays, err := d.Strays()
@@ -48,10 +48,10 @@ func (d *Dataset) Verify(ctx context.Context, progress func()) ([]*Mismatch, err
 		}
 		return errors.Join(errs...)
 	}, func() error { return d.Files.checkEach(d.Dir) }}
-	counted := len(jobs)
 	for _, family := range d.Families {
 		jobs = append(jobs, func() error { return d.verifyFamily(family) })
 	}
+	counted := len(jobs)
 	for _, task := range d.Tasks {
 		jobs = append(jobs, func() error {
 			if task.Packed != nil {

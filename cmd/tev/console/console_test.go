@@ -40,7 +40,7 @@ func TestProgressDrawsOnlyOnATerminal(t *testing.T) {
 		var out strings.Builder
 		step := (&Console{err: &out, animated: animated}).Progress("generating", 3)
 		step()
-		if text := out.String(); strings.Contains(text, "\r") != animated || !strings.Contains(text, "0/3") {
+		if text := out.String(); strings.Contains(text, "\r") != animated || !strings.Contains(text, "generating") {
 			t.Errorf("animated %v: got %q", animated, text)
 		}
 	}

@@ -34,7 +34,7 @@ func (c *Console) Progress(name string, total int) (step func()) {
 			progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 	default:
-		c.log(p)
+		_, _ = fmt.Fprintf(c.err, "%s (%d in all)\n", p.name, total)
 	}
 	return func() {
 		c.mu.Lock()
@@ -45,14 +45,10 @@ func (c *Console) Progress(name string, total int) (step func()) {
 		case p.bar != nil:
 			_ = p.bar.Add(1) // a bar that cannot be drawn does no harm
 		case time.Since(p.logged) >= logEvery:
-			c.log(p)
+			p.logged = time.Now()
+			_, _ = fmt.Fprintf(c.err, "%s: %d/%d\n", p.name, p.done, p.total)
 		}
 	}
-}
-
-func (c *Console) log(p *phase) {
-	p.logged = time.Now()
-	_, _ = fmt.Fprintf(c.err, "%s: %d/%d\n", p.name, p.done, p.total)
 }
 
 func (c *Console) endPhase() {
