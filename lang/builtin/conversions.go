@@ -13,7 +13,7 @@ var conversions = []Function{
 	total("int(duration) int", "int64($0)", "The length in nanoseconds.", `int(duration("1us")) == 1000`),
 
 	total("double(double) double", "value.Double", unchanged, `double(1.5) == 1.5`),
-	total("double(int) double", "value.Double(float64($0))", "The nearest double.", `double(2) == 2.0`),
+	total("double(int) double", "float64($0)", "The nearest double.", `double(2) == 2.0`),
 	partial("double(string) double", "value.StringToDouble", "Reads a number. Other text fails.", `double("1e3") == 1000.0`),
 
 	total("string(string) string", "string($0)", unchanged, `string("a") == "a"`),

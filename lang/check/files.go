@@ -169,7 +169,6 @@ func (c *checker) output(declared *symbol) *plan.Output {
 				Fixf("put `key` before the columns that tell them apart, keep those in `columns`, or set `ordered = true`")
 		}
 	}
-	c.family.Outputs = append(c.family.Outputs, output)
 	return output
 }
 
@@ -198,7 +197,6 @@ func (c *checker) input(declared *symbol) *plan.Input {
 	input.Rules = body.rules(s.as(textRole))
 	input.Shuffle = literal[bool](c, body.optional("shuffle"), plan.BoolType)
 	input.Decoy = literal[bool](c, body.optional("decoy"), plan.BoolType)
-	c.family.Inputs = append(c.family.Inputs, input)
 	if len(input.Parts) == 0 {
 		return input
 	}

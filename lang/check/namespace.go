@@ -81,8 +81,10 @@ var cycleFixes = map[string]string{
 	"node":     "remove one of these nodes from a `needs`",
 }
 
-func (n *namespace[T]) checkAll() {
+// checkAll gives the results in the order of their declaration.
+func (n *namespace[T]) checkAll() (results []T) {
 	for _, declared := range n.order {
-		n.get(declared, declared.Name.Span)
+		results = append(results, n.get(declared, declared.Name.Span))
 	}
+	return results
 }
