@@ -30,7 +30,7 @@ func (c *checker) block(owner *syntax.Item, attributes []string, keywords ...str
 				c.redeclared("the attribute", name, first.Name)
 			}
 			b.items = append(b.items, item)
-		case slices.Contains(keywords, item.Keyword) || item.Keyword == syntax.Attribute && owner.Keyword == "tier":
+		case slices.Contains(keywords, item.Keyword) || item.Keyword == syntax.Attribute && owner.Keyword == "tier" && attributes == nil:
 			b.items = append(b.items, item)
 		case item.Broken:
 			b.doubtful = true

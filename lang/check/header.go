@@ -93,11 +93,6 @@ func (c *checker) tiers(top *block) {
 			c.firstTier(item)
 		default:
 			tier, body := &plan.Tier{Decl: decl(item)}, c.block(item, c.family.TierType.ColumnNames())
-			for _, size := range body.all(syntax.Attribute) {
-				if name := size.Name; c.family.TierType.Column(name.Text) == nil {
-					c.errorf(name.Span, "the first tier has no `%s`", name.Text).Fixf("give every tier the same names").Suggest(name.Text, c.family.TierType.ColumnNames())
-				}
-			}
 			for _, size := range c.family.TierType.Columns {
 				tier.Sizes = append(tier.Sizes, c.size(body.required(size.Name, "…"), size.Type))
 			}
