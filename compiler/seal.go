@@ -121,14 +121,15 @@ func pack(ctx context.Context, dir string, m *dataset.Manifest, options Options)
 }
 
 func writeManifest(dir string, m *dataset.Manifest, key ed25519.PrivateKey) (seal string, err error) {
-	text, err := m.Encode()
+	written := dataset.Files{}
+	err = written.Write(dir, dataset.ManifestName, 0o644, m.Encode)
+	seal = written[dataset.ManifestName].SHA256
+	if key == nil || err != nil {
+		return seal, err
+	}
+	text, err := written.Read(dir, dataset.ManifestName)
 	if err != nil {
 		return "", err
 	}
-	written := dataset.Files{}
-	err = written.Add(dir, dataset.ManifestName, 0o644, text)
-	if key != nil && err == nil {
-		err = written.Add(dir, dataset.SignatureName, 0o644, ed25519.Sign(key, text))
-	}
-	return written[dataset.ManifestName].SHA256, err
+	return seal, written.Add(dir, dataset.SignatureName, 0o644, ed25519.Sign(key, text))
 }

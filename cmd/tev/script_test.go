@@ -150,7 +150,6 @@ func reseal(ts *testscript.TestScript, _ bool, args []string) {
 	for name := range d.Files {
 		d.Files[name] = dataset.Seal([]byte(ts.ReadFile(filepath.Join(d.Dir, name))))
 	}
-	text, err := d.Encode()
-	ts.Check(err)
-	ts.Check(os.WriteFile(filepath.Join(d.Dir, dataset.ManifestName), text, 0o644))
+	ts.Check(os.Remove(filepath.Join(d.Dir, dataset.ManifestName)))
+	ts.Check(dataset.Files{}.Write(d.Dir, dataset.ManifestName, 0o644, d.Encode))
 }

@@ -23,9 +23,8 @@ func stage(t *testing.T, out, compiler string) *Area {
 	t.Helper()
 	area, err := Open(t.Context(), out, func() { t.Error("had to wait") })
 	must(t, err)
-	text, err := (&dataset.Manifest{Format: dataset.Format, Compiler: compiler}).Encode()
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(area.Dir, dataset.ManifestName), text, 0o644))
+	manifest := &dataset.Manifest{Format: dataset.Format, Compiler: compiler}
+	must(t, dataset.Files{}.Write(area.Dir, dataset.ManifestName, 0o644, manifest.Encode))
 	return area
 }
 

@@ -58,9 +58,7 @@ func sample(t *testing.T, edit func(dir string, m *Manifest)) string {
 	if edit != nil {
 		edit(dir, m)
 	}
-	text, err := m.Encode()
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, ManifestName), text, 0o644))
+	must(t, Files{}.Write(dir, ManifestName, 0o644, m.Encode))
 	return dir
 }
 

@@ -1,12 +1,15 @@
 package dataset
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Format is the version of the layout and the manifest. Readers ignore fields
@@ -123,18 +126,24 @@ type Skip struct {
 	Visible string `json:"visible,omitempty"`
 }
 
-// Encode gives the bytes of manifest.json.
-func (m *Manifest) Encode() ([]byte, error) {
-	data, err := json.MarshalIndent(m, "", "  ")
-	return append(data, '\n'), err
+// Encode writes manifest.json, without holding it all in memory.
+func (m *Manifest) Encode(w io.Writer) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), m, json.Deterministic(true))
 }
 
 var errNotManifest = errors.New("it is not the manifest of a tev dataset")
 
 func parseManifest(data []byte) (*Manifest, error) {
-	// A field of the wrong type does not stop the decoder, so a newer format still tells its version.
 	var m Manifest
 	err := json.Unmarshal(data, &m)
+	if err != nil {
+		// A newer format may be laid out in any way, but for its version.
+		var version struct {
+			Format int `json:"format"`
+		}
+		_ = json.Unmarshal(data, &version)
+		m.Format = version.Format
+	}
 	switch {
 	case m.Format > Format:
 		return nil, fmt.Errorf("it has format version %d, and this tev reads up to version %d: install a newer tev", m.Format, Format)
