@@ -50,6 +50,7 @@ func (a *app) play(ctx context.Context, f *episodeFlags, args []string, play pla
 		}
 		record := e.Finish(ctx)
 		if a.json {
+			a.Notef("%s in the %s sandbox", task.ID, backend.Name())
 			a.JSON(record)
 		} else {
 			a.Printf("%s in the %s sandbox", task.ID, backend.Name())

@@ -1,7 +1,6 @@
 package episode
 
 import (
-	"path/filepath"
 	"sync"
 
 	"github.com/tev/tev/runtime/dataset"
@@ -39,7 +38,7 @@ func (r *Runner) Task(name string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	dir, err := filepath.Abs(d.Dir)
+	hide, err := d.Folders()
 	return Task{
 		ID:        sealed.ID,
 		Contract:  contract,
@@ -47,7 +46,7 @@ func (r *Runner) Task(name string) (Task, error) {
 		State:     func() ([]byte, error) { return d.Read(sealed, dataset.StateFile) },
 		Workspace: func() (string, error) { return d.Workspace(sealed) },
 		Solution:  func() (string, error) { return d.Solution(family) },
-		Hide:      []string{dir},
+		Hide:      hide,
 	}, err
 }
 
