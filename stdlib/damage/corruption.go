@@ -98,7 +98,11 @@ func (op Cell) undo(s *sheet, progress *random.Source) {
 	restored := make([]string, s.Len())
 	for i, text := range s.Columns[op.Column] {
 		progress.Row = i
-		restored[i] = op.Invert(text, Row{s, i})
+		if !s.lenient {
+			restored[i] = op.Invert(text, Row{s, i})
+		} else if value.Try(func() { restored[i] = op.Invert(text, Row{s, i}) }) != nil {
+			restored[i] = text
+		}
 	}
 	s.Columns[op.Column] = restored
 }

@@ -64,6 +64,9 @@ type Damaged struct {
 	// Grids has each part's text as it was written.
 	Grids   []*format.Grid
 	Applied []*Applied
+
+	seed    random.Seed
+	origins [][]table.Row // of each row of Grids
 }
 
 // Applied is a corruption and what it did.
@@ -79,7 +82,7 @@ type Watcher func(corruption string, draws *random.Source)
 
 // Damage renders, corrupts and writes the file. Names has the name of each corruption.
 func (f *File) Damage(seed random.Seed, names []string, watch Watcher) *Damaged {
-	d := &Damaged{File: f}
+	d := &Damaged{File: f, seed: seed}
 	sheets := make([]*sheet, len(f.Parts))
 	for i := range f.Parts {
 		rows := f.Parts[i].Table.Rows
@@ -99,7 +102,7 @@ func (f *File) Damage(seed random.Seed, names []string, watch Watcher) *Damaged 
 	}
 	watch("", nil)
 	for _, s := range sheets {
-		d.Grids = append(d.Grids, s.laidOut())
+		d.Grids, d.origins = append(d.Grids, s.laidOut()), append(d.origins, s.origins)
 	}
 	d.Data = f.Encode(d.Grids)
 	return d
@@ -134,30 +137,6 @@ func (d *Damaged) UndoOrder() []*Applied {
 	slices.Reverse(order)
 	slices.SortStableFunc(order, func(a, b *Applied) int { return value.CompareBools(!a.actsOnHeader(), !b.actsOnHeader()) })
 	return order
-}
-
-// Restore undoes the corruptions of the text that was read from the file, with no record of what they hit.
-// It leaves alone the one that is named by except. The grids that it is given are not changed.
-func (d *Damaged) Restore(grids []*format.Grid, except string, watch Watcher) []*format.Grid {
-	restored, sheets := make([]*format.Grid, len(grids)), make([]*sheet, len(grids))
-	for i, grid := range grids {
-		own := *grid
-		own.Header, own.Columns = slices.Clone(grid.Header), slices.Clone(grid.Columns)
-		restored[i], sheets[i] = &own, &sheet{Grid: &own, part: &d.Parts[i]}
-	}
-	for _, header := range []bool{true, false} {
-		for _, applied := range d.UndoOrder() {
-			if applied.actsOnHeader() == header && applied.Name != except {
-				watch(applied.Name, applied.draws)
-				applied.Operator.undo(sheets[applied.Part], applied.draws)
-			}
-		}
-		watch("", nil)
-		for _, s := range sheets {
-			s.orderColumns()
-		}
-	}
-	return restored
 }
 
 func (a *Applied) run(s *sheet) {

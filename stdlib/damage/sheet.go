@@ -17,6 +17,8 @@ type sheet struct {
 	origins []table.Row // the row behind each line of text
 	order   []int       // the columns as the file has them
 	listed  []Row
+	// lenient leaves a cell as it is where an inverse fails on it.
+	lenient bool
 }
 
 func newSheet(part *Part, grid *format.Grid, origins []table.Row) *sheet {

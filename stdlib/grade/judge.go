@@ -114,15 +114,19 @@ func (j *Judge) addChecks() {
 
 func (o *Output) isRight(g *Got) bool {
 	right := true
-	for i, got := range g.PartsAt(o.Path) {
-		if ok, why := verify.WellFormed(got); !ok {
-			g.Notes.Addf("%s", why)
-			right = false
-		} else if !o.AnyAnswer && !g.Same(got, o.Parts[i].Table) {
-			right = false
-		}
+	for part := range o.Parts {
+		right = o.partIsRight(g, part) && right
 	}
 	return right
+}
+
+func (o *Output) partIsRight(g *Got, part int) bool {
+	got := g.TableAt(o.Path, part)
+	if ok, why := verify.WellFormed(got); !ok {
+		g.Notes.Addf("%s", why)
+		return false
+	}
+	return o.AnyAnswer || g.Same(got, o.Parts[part].Table)
 }
 
 // Verdict scores the tables, and with strict also verifies them. There is a table for each part

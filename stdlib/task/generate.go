@@ -27,6 +27,7 @@ type Task struct {
 	Instruction, Readme string
 
 	Progress
+	worldSeed random.Seed
 }
 
 // Generate makes the task of a tier and a seed.
@@ -65,7 +66,8 @@ func Require(holds bool) {
 
 func (t *Task) buildWorld(root random.Seed) {
 	for attempt := 1; ; attempt++ {
-		failure := t.Try(func() { t.build(t.World, root.With("world "+strconv.Itoa(attempt))) })
+		t.worldSeed = root.With("world " + strconv.Itoa(attempt))
+		failure := t.Try(func() { t.build(t.World, t.worldSeed) })
 		if failure == nil {
 			return
 		}

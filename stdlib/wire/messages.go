@@ -40,6 +40,8 @@ type Resend struct {
 type Generate struct {
 	Tier string `json:"tier"`
 	Seed int64  `json:"seed"`
+	// Examine also puts it through the gates that need no sandbox.
+	Examine bool `json:"examine,omitempty"`
 }
 
 // Task is a generated task. Its blobs are the state, then the content of each of Files.
@@ -47,6 +49,8 @@ type Task struct {
 	Instruction string   `json:"instruction"`
 	Contract    Contract `json:"contract"`
 	Files       []string `json:"files"` // relative to the workspace
+	// Examination answers [Generate.Examine].
+	Examination *Examination `json:"examination,omitempty"`
 }
 
 // Failure is an error in the family's own code.
