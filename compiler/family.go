@@ -38,7 +38,7 @@ func Load(base, name string) (*Family, diag.List, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	checked, diagnostics, err := lang.Load(folder, folder.Name)
+	checked, diagnostics, err := lang.Load(folder.Near, folder.Name)
 	if err != nil || diagnostics.HasErrors() {
 		return nil, diagnostics, err
 	}
@@ -50,6 +50,10 @@ func Load(base, name string) (*Family, diag.List, error) {
 		return nil, diagnostics, Bug("writing the Go of "+checked.Name, err.Error())
 	}
 	f.module["family/family.go"] = f.program.Meaning
+	maps.Copy(f.sources, checked.Borrowed)
+	for name, content := range checked.Externs {
+		f.sources[name], f.module[gogen.ExternDir+"/"+name] = content, content
+	}
 	meaning := sealAll(f.module)
 	maps.Copy(meaning, f.solutionSeals())
 	f.Revision = meaning.Digest()
@@ -95,12 +99,18 @@ func (f *Family) texts() map[string][]byte {
 // rejected matches what go build prints of a package that does not compile, unlike a failed download.
 var rejected = regexp.MustCompile(`(?m)^# |^family/`)
 
+// ownGoErrors matches what go build says of the family's own Go.
+var ownGoErrors = regexp.MustCompile(`(?m)^` + gogen.ExternDir + `/.*`)
+
 // build returns the path of the family's program in the build cache.
 func (f *Family) build(ctx context.Context, platform string, options Options) (string, error) {
 	options.phase("building "+f.Plan.Name+" for "+platform+" (slow only the first time)", 0)
 	goos, goarch, _ := strings.Cut(platform, "/")
 	path, err := gobuild.Build(ctx, gobuild.Spec{Files: f.module, Main: "./family", GOOS: goos, GOARCH: goarch})
 	if failed := new(gobuild.CompileError); errors.As(err, &failed) {
+		if own := ownGoErrors.FindAllString(failed.Output, -1); own != nil {
+			return "", errors.New(strings.ReplaceAll(strings.Join(own, "\n"), gogen.ExternDir, f.folder.Name))
+		}
 		if rejected.MatchString(failed.Output) && !strings.Contains(failed.Output, "no space left") {
 			return "", Bug("building the Go of "+f.Plan.Name, failed.Output+"\n\nfamily/family.go:\n"+string(f.program.Meaning))
 		}

@@ -2,6 +2,7 @@
 package lang
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,34 +17,52 @@ import (
 // MaxFileBytes bounds one source file.
 const MaxFileBytes = 1 << 20
 
-// Load checks the .tev files of a family's folder, which messages call dir.
+// Open gives the folder at a slash-separated path from a family's own, which is ".".
+type Open func(dir string) fs.FS
+
+// Load checks the .tev files of a family's folder, which messages call name.
 // The plan is nil when the diagnostics hold an error. The error is for a folder that cannot be read.
-func Load(folder fs.FS, dir string) (*plan.Family, diag.List, error) {
-	entries, err := fs.ReadDir(folder, ".")
+func Load(open Open, name string) (*plan.Family, diag.List, error) {
+	own := folder{open, name}
+	files, err := own.Files(".", ".tev")
 	if err != nil {
-		return nil, nil, fmt.Errorf("reading %s: %w", dir, err)
-	}
-	var files []*diag.File
-	for _, entry := range entries {
-		// Editors and macOS leave hidden files with the same ending.
-		if name := entry.Name(); strings.HasSuffix(name, ".tev") && !strings.HasPrefix(name, ".") && !entry.IsDir() {
-			content, err := readSource(folder, name)
-			if err != nil {
-				return nil, nil, fmt.Errorf("reading %s: %w", filepath.Join(dir, name), err)
-			}
-			files = append(files, diag.NewFile(filepath.Join(dir, name), content))
-		}
+		return nil, nil, err
 	}
 	if len(files) == 0 {
-		return nil, nil, fmt.Errorf("%s holds no .tev file; a family is a folder with its .tev files and solution/", dir)
+		return nil, nil, fmt.Errorf("%s holds no .tev file; a family is a folder with its .tev files and solution/", name)
 	}
-	family, problems := check.Family(files...)
+	family, problems := check.In(own, files...)
 	return family, problems, nil
+}
+
+type folder struct {
+	open Open
+	name string
+}
+
+// Files implements [check.Folder].
+func (f folder) Files(dir, ending string) (files []*diag.File, err error) {
+	content, shown := f.open(dir), filepath.Join(f.name, dir)
+	entries, err := fs.ReadDir(content, ".")
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", shown, err)
+	}
+	for _, entry := range entries {
+		// Editors and macOS leave hidden files with the same ending.
+		if name := entry.Name(); strings.HasSuffix(name, ending) && !strings.HasPrefix(name, ".") && !entry.IsDir() {
+			text, err := readSource(content, name)
+			if err != nil {
+				return nil, fmt.Errorf("reading %s: %w", filepath.Join(shown, name), err)
+			}
+			files = append(files, diag.NewFile(filepath.Join(shown, name), text))
+		}
+	}
+	return files, nil
 }
 
 func readSource(folder fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(folder, name); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("it is not a plain file")
+		return nil, errors.New("it is not a plain file")
 	}
 	file, err := folder.Open(name)
 	if err != nil {

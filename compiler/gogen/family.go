@@ -27,7 +27,8 @@ func (g *generator) functions() string {
 		join(each(f.Nodes, g.node)...),
 		join(each(f.Checks, g.check)...),
 		join(each(f.Fns, g.fn)...),
-		join(each(g.pathFuncs, g.pathFunc)...))
+		join(each(g.pathFuncs, g.pathFunc)...),
+		g.externFormats())
 }
 
 func (g *generator) familyVar() string {

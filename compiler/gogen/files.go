@@ -10,8 +10,16 @@ import (
 	"github.com/tev/tev/stdlib/format"
 )
 
-var formatNames = map[format.Format]string{
-	format.CSV: "CSV", format.TSV: "TSV", format.JSON: "JSON", format.JSONL: "JSONL", format.SQLite: "SQLite", format.Text: "Text", format.Bytes: "Bytes",
+func formatName(f format.Format) string {
+	switch {
+	case !slices.Contains(format.BuiltIn, f):
+		return quote(string(f))
+	case f == format.SQLite:
+		return "format.SQLite"
+	case slices.Contains([]format.Format{format.TSV, format.JSONL, format.YAML}, f):
+		return "format." + strings.ToUpper(string(f))
+	}
+	return "format." + exported(string(f))
 }
 
 func (g *generator) filesMethod(file *plan.File, keyword string) string {
@@ -87,7 +95,7 @@ func (g *generator) output(output *plan.Output) string {
 			parts = append(parts, partLiteral("", part, want))
 		}
 		return lines(before...), block("", fields(
-			"Name", quote(output.Name), "Path", path, "About", f.value(output.About), "Format", "format."+formatNames[output.Format],
+			"Name", quote(output.Name), "Path", path, "About", f.value(output.About), "Format", formatName(output.Format),
 			"Parts", composite("[]format.Part", parts), "Ordered", strconv.FormatBool(output.Ordered), "AnyAnswer", strconv.FormatBool(output.AnyAnswer)))
 	})
 	return f.method(g.doc(output.Decl, "%s is the output %s", name, output.Name), name, "() []grade.Output", body)
@@ -125,7 +133,7 @@ func (g *generator) input(input *plan.Input) string {
 			return fmt.Sprintf("func(draws *random.Source) damage.Corruption { return t.%s(draws, %s) }", g.corruptionMethod(input, c), f.vars[input.Each])
 		})
 		return before, block("", fields(
-			"Path", path, "About", f.value(input.About), "Format", "format."+formatNames[input.Format], "Parts", composite("[]damage.Part", parts),
+			"Path", path, "About", f.value(input.About), "Format", formatName(input.Format), "Parts", composite("[]damage.Part", parts),
 			"Rules", listOrNothing("[]string", each(input.Rules, f.value)), "Shuffle", strconv.FormatBool(input.Shuffle), "Line", line,
 			"Corruptions", listOrNothing("[]func(*random.Source) damage.Corruption", corruptions)))
 	})
@@ -186,6 +194,10 @@ func (f *function) operator(c *plan.Corruption) string {
 		return block("damage.Cell", []string{"Column: " + strconv.Itoa(c.Column.Index), "Apply: " + f.placedLambda(c.Apply), "Invert: " + f.placedLambda(c.Invert)})
 	case plan.InsertRows:
 		return block("damage.InsertRows", []string{"From: table.Erase(" + param() + ")", "Drop: " + f.placedLambda(c.Invert)})
+	case plan.StaleVersions:
+		return fmt.Sprintf("damage.StaleVersions{From: table.Erase(%s), Column: %d}", param(), c.Column.Index)
+	case plan.TitleRows:
+		return "damage.TitleRows{Lines: " + param() + "}"
 	case plan.RenameColumns:
 		return "damage.RenameColumns{Names: " + param() + "}"
 	}

@@ -23,7 +23,7 @@ var imports = map[string]string{
 	"cmp": "cmp", "maps": "maps", "math": "math", "slices": "slices", "strings": "strings", "sync": "sync", "utf8": "unicode/utf8",
 	"damage": stdlibPath + "damage", "fake": stdlibPath + "fake", "format": stdlibPath + "format", "grade": stdlibPath + "grade",
 	"random": stdlibPath + "random", "score": stdlibPath + "score", "table": stdlibPath + "table", "task": stdlibPath + "task",
-	"value": stdlibPath + "value", "wire": stdlibPath + "wire",
+	"value": stdlibPath + "value", "wire": stdlibPath + "wire", "extern": modulePath + ExternDir,
 }
 
 // generator writes one family.go.
@@ -69,7 +69,7 @@ func importBlock(file *ast.File) string {
 	var standard, ours []string
 	ast.Inspect(file, func(node ast.Node) bool {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if name, ok := selector.X.(*ast.Ident); ok && strings.HasPrefix(imports[name.Name], stdlibPath) {
+			if name, ok := selector.X.(*ast.Ident); ok && strings.HasPrefix(imports[name.Name], modulePath) {
 				ours = append(ours, strconv.Quote(imports[name.Name]))
 			} else if ok && imports[name.Name] != "" {
 				standard = append(standard, strconv.Quote(imports[name.Name]))

@@ -16,7 +16,12 @@ import (
 	"github.com/tev/tev/stdlib/wire"
 )
 
-const stdlibPath = "github.com/tev/tev/stdlib/"
+const (
+	modulePath = "github.com/tev/tev/"
+	stdlibPath = modulePath + "stdlib/"
+	// ExternDir is where the family's own Go must stand in the program's module.
+	ExternDir = "family/extern"
+)
 
 // Program is a family's generated Go.
 type Program struct {

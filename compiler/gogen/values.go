@@ -32,7 +32,11 @@ func (g *generator) fn(fn *plan.Fn) string {
 		f.sharedStream, params = "draws", slices.Insert(params, 0, "draws *random.Stream")
 	}
 	signature := fmt.Sprintf("(%s) %s", strings.Join(params, ", "), g.goType(fn.Body.Type))
-	return f.method(g.doc(fn.Decl, "%s is the function %s", g.fnMethod(fn), fn.Name), g.fnMethod(fn), signature, g.mark(fn.Span), f.result(fn.Body))
+	doc := g.doc(fn.Decl, "%s is the function %s", g.fnMethod(fn), fn.Name)
+	if fn.Extern != nil {
+		return f.method(doc, g.fnMethod(fn), signature, g.mark(fn.Span), f.externCall(fn))
+	}
+	return f.method(doc, g.fnMethod(fn), signature, g.mark(fn.Span), f.result(fn.Body))
 }
 
 func (g *generator) value(v *plan.Value) string {

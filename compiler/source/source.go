@@ -32,6 +32,8 @@ type Folder struct {
 	fs.FS
 	// Name is how messages refer to it.
 	Name string
+	// Near gives the folder at a path from this one, for `import`.
+	Near func(dir string) fs.FS
 }
 
 // Find takes a folder, one of its .tev files, or the name of a built-in family.
@@ -48,10 +50,10 @@ func Find(base, name string) (Folder, error) {
 		}
 		dir = filepath.Dir(dir)
 	}
-	folder := Folder{os.DirFS(dir), dir}
+	folder := Folder{os.DirFS(dir), dir, func(near string) fs.FS { return os.DirFS(filepath.Join(dir, near)) }}
 	if builtIn, ok := families.Folder(name); ok {
 		if own, _ := fs.Glob(folder, "*.tev"); len(own) == 0 {
-			return Folder{builtIn, "families/" + name}, nil
+			return Folder{builtIn, "families/" + name, func(near string) fs.FS { return families.Near(name, near) }}, nil
 		}
 	}
 	if name == "" || errors.Is(err, fs.ErrNotExist) {

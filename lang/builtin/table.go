@@ -7,7 +7,7 @@ import (
 
 // Functions lists every overload, by subject.
 var Functions = slices.Concat(
-	special, operators, comparisons(), conversions, comprehensions, lists, mapFunctions, optionals,
+	special, encodingSlips, operators, comparisons(), conversions, comprehensions, lists, mapFunctions, optionals,
 	stringFunctions, regexes, encoders(), mathFunctions, statistics, dates, timestamps, clockGetters(), draws, fakes,
 )
 

@@ -22,6 +22,8 @@ type checker struct {
 	problems *diag.List
 	exprs    *expr.Checker
 	family   *plan.Family
+	folder   Folder
+	ownGo    *ownGo
 	checking []*symbol // the declarations being checked, outermost first
 
 	values  *namespace[*plan.Value]
@@ -35,14 +37,28 @@ type checker struct {
 
 	operators  map[string]*operator
 	references map[*plan.Column]syntax.Name
+	imported   map[*diag.File]bool
 }
 
-// Family checks the files of one family. The plan is nil when there is an error.
-func Family(files ...*diag.File) (*plan.Family, diag.List) {
+// Folder reaches what a family's source names, by slash-separated paths from the family's folder.
+type Folder interface {
+	// Files reads the files with some ending, such as ".tev", that stand directly in a folder.
+	Files(dir, ending string) ([]*diag.File, error)
+}
+
+// Family checks a family that names no other file. The plan is nil when there is an error.
+func Family(files ...*diag.File) (*plan.Family, diag.List) { return In(noFolder{}, files...) }
+
+type noFolder struct{}
+
+func (noFolder) Files(string, string) ([]*diag.File, error) { return nil, nil }
+
+// In is [Family] for the .tev files of a folder.
+func In(folder Folder, files ...*diag.File) (*plan.Family, diag.List) {
 	problems := &diag.List{}
 	c := &checker{
-		problems: problems, exprs: expr.NewChecker(problems), family: &plan.Family{},
-		operators: map[string]*operator{}, references: map[*plan.Column]syntax.Name{},
+		problems: problems, exprs: expr.NewChecker(problems), family: &plan.Family{Borrowed: map[string][]byte{}}, folder: folder,
+		operators: map[string]*operator{}, references: map[*plan.Column]syntax.Name{}, imported: map[*diag.File]bool{},
 	}
 	c.values, c.types = newNamespace(c, "value", c.value), newNamespace(c, "type", c.rowType)
 	c.fns, c.checks = newNamespace(c, "function", c.fn), newNamespace(c, "check", c.check)
@@ -53,6 +69,7 @@ func Family(files ...*diag.File) (*plan.Family, diag.List) {
 	for _, file := range files {
 		top.Body = append(top.Body, syntax.Parse(file, problems)...)
 	}
+	c.addImports(top)
 	if len(top.Body) > 0 || !problems.HasErrors() {
 		c.checkAll(c.block(top, nil, syntax.TopLevel...))
 	}
@@ -91,7 +108,11 @@ func (c *checker) declareAll(top *block) {
 			c.declareValues(c.block(item, nil, "let", "table", "record", "require"), nil)
 		case "type":
 			c.declareType(item)
-		case "fn":
+		case "fn", "extern":
+			if item.Keyword == "extern" && item.Type == nil {
+				c.externFormat(item)
+				continue
+			}
 			if expr.IsBuiltin(item.Name.Text) {
 				c.errorf(item.Name.Span, "`%s` is a built-in function", item.Name.Text).Fixf("give yours another name")
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/tev/tev/lang/expr"
 	"github.com/tev/tev/lang/plan"
 	"github.com/tev/tev/lang/syntax"
+	"github.com/tev/tev/stdlib/format"
 )
 
 // rowOperators gives the attributes of the operators that are written in Go, besides `when` and `rule`.
@@ -15,6 +16,9 @@ var rowOperators = map[plan.Operator][]string{
 	plan.InsertRows:     {"rate", "from", "drop"},
 	plan.RenameColumns:  {"rate", "names"},
 	plan.ShuffleColumns: {},
+	plan.StaleVersions:  {"rate", "from", "column"},
+	plan.TitleRows:      {"lines"},
+	plan.PartialWrite:   {"rate", "where"},
 }
 
 // corruptionUse is one `corrupt` item being checked.
@@ -67,11 +71,8 @@ func (u *corruptionUse) check(item *syntax.Item, input *plan.Input) bool {
 	if u.Part = u.part(input); u.Part == nil {
 		return false
 	}
-	if isRowOperator && u.Part.Record && u.Operator != plan.RenameColumns && u.Operator != plan.ShuffleColumns {
-		u.c.errorf(item.Kind.Span, "`%s` adds rows, but this file holds one record", u.Operator).Fixf("make the file from a table")
-	}
-	if input.Line != nil && (u.Operator == plan.RenameColumns || u.Operator == plan.ShuffleColumns) {
-		u.c.errorf(item.Kind.Span, "a file laid out by `line` has no header to change").Fixf("vary `line` with a value of the world")
+	if why := u.unsuited(input); why != "" {
+		u.c.errorf(item.Kind.Span, "`%s` %s", u.Operator, why).Fixf("use another operator, or change the file")
 	}
 
 	u.When, u.Rate = u.scope.check(u.body.optional("when"), plan.BoolType), u.scope.number(u.body.optional("rate"))
@@ -90,6 +91,31 @@ func (u *corruptionUse) check(item *syntax.Item, input *plan.Input) bool {
 		u.cellOperator(op)
 	}
 	return true
+}
+
+// unsuited says why the operator cannot work on a file, if it cannot.
+func (u *corruptionUse) unsuited(input *plan.Input) string {
+	separated := input.Format == format.CSV || input.Format == format.TSV
+	switch u.Operator {
+	case plan.CellOperator:
+	case plan.RenameColumns, plan.ShuffleColumns:
+		if input.Format == format.Text || input.Format == format.Bytes || !slices.Contains(format.BuiltIn, input.Format) {
+			return "changes the header, and a " + string(input.Format) + " file has none"
+		}
+	case plan.TitleRows:
+		if !separated || len(u.Part.Row.Columns) < 2 {
+			return "needs a csv or tsv file of several columns"
+		}
+	case plan.PartialWrite:
+		if !separated && input.Format != format.JSONL && input.Line == nil {
+			return "needs a file with a line for each row"
+		}
+	default:
+		if u.Part.Record {
+			return "adds rows, but this file holds one record"
+		}
+	}
+	return ""
 }
 
 func (u *corruptionUse) part(input *plan.Input) *plan.Part {
@@ -124,6 +150,14 @@ func (u *corruptionUse) rowOperator() {
 		u.param("from", plan.ListOf(sourceRow(u.Part).Type()), "TABLE")
 		rule = u.body.required("rule", `"Which rows the agent must drop."`)
 		u.Invert = u.cellFunction(u.body.required("drop", `row.status == "test"`), invertRole, plan.BoolType, nil, nil)
+	case plan.StaleVersions:
+		u.param("from", plan.ListOf(sourceRow(u.Part).Type()), "TABLE")
+		if u.chooseColumn(); u.Column != nil && (len(u.Part.Row.Keys()) == 0 || u.Column.Key || !slices.Contains(versionKinds, u.Column.Type.Kind)) {
+			u.c.errorf(u.Span, "versions of a row share its key, and `column` tells which is the latest").
+				Fixf("give the file a key, and name another column that is an int, date or timestamp")
+		}
+	case plan.TitleRows:
+		u.param("lines", plan.ListOf(plan.StringType), `["Monthly export"]`)
 	case plan.RenameColumns:
 		names := u.param("names", plan.MapOf(plan.StringType, plan.ListOf(plan.StringType)), `{"quantity": ["qty", "units"]}`).Init
 		for i := 0; names.Op == plan.OpMap && i < len(names.Args); i += 2 {
@@ -133,6 +167,19 @@ func (u *corruptionUse) rowOperator() {
 		}
 	}
 	u.Rule = u.scope.as(textRole).text(rule)
+}
+
+var versionKinds = []plan.Kind{plan.Int, plan.Date, plan.Timestamp, plan.Invalid}
+
+// chooseColumn reads `column`, which a file of one column may leave out.
+func (u *corruptionUse) chooseColumn() {
+	if len(u.Part.Row.Columns) == 1 && u.body.item("column") == nil {
+		u.Column = u.Part.Row.Columns[0]
+	} else if names := u.c.names(u.body.required("column", `"NAME"`)); len(names) == 1 {
+		u.Column = u.column(names[0])
+	} else if source := u.body.optional("column"); source != nil && !u.c.problems.HasErrors() {
+		u.c.errorf(source.Span, "a corruption acts on one column").Fixf("name one, and write a `corrupt` for each")
+	}
 }
 
 func (u *corruptionUse) column(name syntax.Name) *plan.Column {

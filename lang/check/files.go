@@ -11,13 +11,21 @@ import (
 	"github.com/tev/tev/stdlib/task"
 )
 
-var formats = []string{
-	string(format.CSV), string(format.TSV), string(format.JSON), string(format.JSONL), string(format.SQLite), string(format.Text), string(format.Bytes),
+// formats lists the built-in formats and the family's own.
+func (c *checker) formats() (names []string) {
+	for _, builtIn := range format.BuiltIn {
+		names = append(names, string(builtIn))
+	}
+	for _, own := range c.family.Formats {
+		names = append(names, own.Name)
+	}
+	return names
 }
 
 // file checks what inputs and outputs have in common. It gives the scope of their values.
 func (c *checker) file(file *plan.File, item *syntax.Item, body *block, r role) *scope {
 	*file = plan.File{Decl: decl(item), Format: format.Format(item.Kind.Text)}
+	formats := c.formats()
 	if !slices.Contains(formats, item.Kind.Text) {
 		c.errorf(item.Kind.Span, "there is no format `%s`", item.Kind.Text).Suggest(item.Kind.Text, formats)
 	}
@@ -84,7 +92,7 @@ func (c *checker) part(file *plan.File, from *plan.Expr) *plan.Part {
 	switch {
 	case from.Type.Has(plan.Invalid):
 		return nil
-	case from.Type.Kind == plan.Row:
+	case from.Type.Kind == plan.Row && slices.Contains(format.BuiltIn, file.Format):
 		part.Record, part.Row = true, from.Type.Row
 	case part.Row == nil:
 		c.errorf(from.Span, "a %s file is made from a table or a record, not from a value of type %s", file.Format, from.Type).Fixf("declare a `table` or `record` that holds it")

@@ -90,14 +90,7 @@ func (op *operator) paramNames() (names []string) {
 }
 
 func (u *corruptionUse) cellOperator(op *operator) {
-	if len(u.Part.Row.Columns) == 1 && u.body.item("column") == nil {
-		u.Column = u.Part.Row.Columns[0]
-	} else if names := u.c.names(u.body.required("column", `"`+u.Part.Row.Columns[0].Name+`"`)); len(names) == 1 {
-		u.Column = u.column(names[0])
-	} else if source := u.body.optional("column"); source != nil && strings.HasPrefix(source.Span.Text(), "[") {
-		u.c.errorf(source.Span, "a corruption acts on one column").Fixf("write a `corrupt` for each")
-	}
-	if u.Column == nil {
+	if u.chooseColumn(); u.Column == nil {
 		return
 	}
 	columnType := u.Column.Type

@@ -137,13 +137,13 @@ func (s *scope) RowType(name syntax.Name) *plan.RowType { return s.c.types.find(
 
 // Resolve implements [expr.Scope].
 func (s *scope) Resolve(name syntax.Name, steps []expr.Step) (*plan.Expr, []expr.Step) {
-	path := &path{scope: s, last: name, steps: steps}
-	e := path.resolve()
+	selector := &selector{scope: s, last: name, steps: steps}
+	e := selector.resolve()
 	if e == nil {
 		return expr.Invalid(name.Span), nil
 	}
-	e.Span = name.Span.To(path.last.Span)
-	return e, path.steps
+	e.Span = name.Span.To(selector.last.Span)
+	return e, selector.steps
 }
 
 func (s *scope) value(name syntax.Name) *plan.Expr {

@@ -95,7 +95,7 @@ func (b *tableBuilder) declaresLater(name string) bool {
 }
 
 // previous resolves `prev`, which holds the lets of the row before as well as its columns.
-func (b *tableBuilder) previous(p *path) *plan.Expr {
+func (b *tableBuilder) previous(p *selector) *plan.Expr {
 	lets := b.body.all("let")
 	at := slices.IndexFunc(lets, func(let *syntax.Item) bool { return len(p.steps) > 0 && let.Name.Text == p.steps[0].Text })
 	if at < 0 {
@@ -125,7 +125,11 @@ func (c *checker) fn(declared *symbol) *plan.Fn {
 		fn.Params = append(fn.Params, &plan.Var{Decl: named(param.Name), Type: c.resolveType(param.Type)})
 		s = s.declare(fn.Params[len(fn.Params)-1])
 	}
-	fn.Body = s.check(declared.Value, c.resolveType(declared.Type))
+	if result := c.resolveType(declared.Type); declared.Keyword == "extern" {
+		fn.Body, fn.Extern = &plan.Expr{Type: result, Span: fn.Span}, c.externFn(fn, result)
+	} else {
+		fn.Body = s.check(declared.Value, result)
+	}
 	fn.Draws = fn.Body.Any((*plan.Expr).Draws)
 	c.family.Fns = append(c.family.Fns, fn)
 	return fn

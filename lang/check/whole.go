@@ -34,7 +34,7 @@ func (c *checker) wholeFamily() {
 	c.requireDistinctPaths()
 	c.forbidTies(expected)
 	for _, op := range c.operators {
-		if !op.used {
+		if !op.used && !c.imported[op.owner.Name.Span.File] {
 			c.errorf(op.owner.Name.Span, "the operator `%s` is never used, and so is not checked", op.owner.Name.Text).Fixf("use it in a `corrupt`, or remove it").Warning = true
 		}
 	}

@@ -32,6 +32,12 @@ type Family struct {
 	Outputs  []*Output
 	Checks   []*Check
 	Waivers  []Waiver
+
+	// Formats are those declared `extern`, and Externs the family's own Go files, by name.
+	Formats []*Format
+	Externs map[string][]byte
+	// Borrowed has the other files that the family is made from, besides its .tev files and its solution, by a path to keep them under.
+	Borrowed map[string][]byte
 }
 
 // TierNames lists the tiers in the order of their declaration.
@@ -59,8 +65,22 @@ type Waiver struct {
 type Fn struct {
 	Decl
 	Params []*Var
-	Body   *Expr
+	Body   *Expr // for an extern, only its type
 	Draws  bool
+	Extern *Extern
+}
+
+// Extern is a function in the family's own Go.
+type Extern struct {
+	Symbol string
+	Fails  bool // it returns an error too
+}
+
+// Format is a file format whose codec is in the family's own Go.
+type Format struct {
+	Decl
+	Doc            string
+	Encode, Decode string
 }
 
 // Value is a let, table, record or requirement of the world or of a stage.
@@ -188,6 +208,9 @@ const (
 	InsertRows     Operator = "insert_rows"
 	RenameColumns  Operator = "rename_columns"
 	ShuffleColumns Operator = "shuffle_columns"
+	StaleVersions  Operator = "stale_versions"
+	TitleRows      Operator = "title_rows"
+	PartialWrite   Operator = "partial_write"
 )
 
 // Declared finds where something was declared, by the keyword that declares it and its name.

@@ -188,3 +188,11 @@ func (r *RowType) ColumnNames() []string {
 	}
 	return names
 }
+
+// ExternType is the Go type by which an extern function takes or gives a value. It is empty if there is none.
+func (t *Type) ExternType() string {
+	if t.Kind == List && t.Elem.ExternType() != "" {
+		return "[]" + t.Elem.ExternType()
+	}
+	return map[Kind]string{Bool: "bool", Int: "int64", Double: "float64", String: "string", Bytes: "[]byte"}[t.Kind]
+}

@@ -48,6 +48,8 @@ var forms = map[string]form{
 	"output":   formOf[fileHead](`output NAME: FORMAT "output/PATH" { about = …, from = … }`, true),
 	"corrupt":  formOf[corruptHead]("corrupt NAME: OPERATOR { column = …, rate = … }", true),
 	"stage":    formOf[stageHead]("stage NAME after A, B { about = …, solve = … }", true),
+	"extern":   formOf[externHead](`extern fn NAME(a: TYPE): TYPE, or extern format NAME "what the agent must know of it"`, false),
+	"import":   formOf[importHead](`import "../folder"`, false),
 	"waive":    formOf[waiveHead](`waive NAME "reason"`, false),
 	Attribute:  formOf[attributeHead]("NAME = EXPR", false),
 	Column:     formOf[columnHead](`key NAME as "Header": TYPE within 0.01 references TABLE "description" = EXPR, of which NAME: TYPE is the least`, false),
@@ -114,6 +116,28 @@ type fnHead struct {
 func (h fnHead) item() Item {
 	return Item{Name: h.Name, Params: h.Params, Type: h.Type, Value: h.Value}
 }
+
+type externHead struct {
+	Format *Name    `parser:"( 'format' @@"`
+	Doc    *quoted  `parser:"  @@?"`
+	Name   Name     `parser:"| 'fn' @@"`
+	Params []*Param `parser:"  '(' (@@ (',' @@)*)? ')'"`
+	Type   *Type    `parser:"  ':' @@ )"`
+}
+
+// item has a Type for a function, and none for a format.
+func (h externHead) item() Item {
+	if h.Format != nil {
+		return Item{Name: *h.Format, Traits: Traits{Doc: (*Literal)(h.Doc)}}
+	}
+	return Item{Name: h.Name, Params: h.Params, Type: h.Type}
+}
+
+type importHead struct {
+	Folder quoted `parser:"@@"`
+}
+
+func (h importHead) item() Item { return Item{Path: &Expr{Span: h.Folder.Span}} }
 
 type operatorHead struct {
 	Name   Name     `parser:"@@"`

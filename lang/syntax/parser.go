@@ -207,7 +207,7 @@ func (p *parser) finish(item *Item, form form) *mistake {
 }
 
 // TopLevel lists the keywords of the items that stand outside any block.
-var TopLevel = []string{"family", "tier", "world", "type", "fn", "operator", "input", "stage", "output", "verify", "waive"}
+var TopLevel = []string{"family", "tier", "world", "type", "fn", "operator", "input", "stage", "output", "verify", "waive", "extern", "import"}
 
 func (p *parser) unexpected(at int, form form) *mistake {
 	token := p.tokens[at]

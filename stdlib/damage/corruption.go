@@ -36,12 +36,26 @@ func Where[R any](test func(*R) bool) func(table.Row) bool {
 	return func(row table.Row) bool { return test((*R)(row)) }
 }
 
-func (c *Corruption) actsOnHeader() bool {
+// layer is what a corruption acts on. The agent meets the layers in this order, whatever that of their declaration.
+type layer uint8
+
+const (
+	titleLayer layer = iota
+	lineLayer
+	headerLayer
+	rowLayer
+)
+
+func (c *Corruption) layer() layer {
 	switch c.Operator.(type) {
+	case TitleRows:
+		return titleLayer
+	case PartialWrite:
+		return lineLayer
 	case RenameColumns, ShuffleColumns:
-		return true
+		return headerLayer
 	}
-	return false
+	return rowLayer
 }
 
 // eligible lists the rows that `where` picks.

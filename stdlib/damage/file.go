@@ -5,6 +5,7 @@
 package damage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -89,7 +90,7 @@ func (f *File) Damage(seed random.Seed, names []string, watch Watcher) *Damaged 
 		if f.Shuffle {
 			rows = random.Shuffle(seed.With("shuffle").Source().Stream(f.Parts[i].Name), rows)
 		}
-		d.Rows, sheets[i] = append(d.Rows, rows), newSheet(&f.Parts[i], f.Parts[i].Render(rows), rows)
+		d.Rows, sheets[i] = append(d.Rows, rows), newSheet(&f.Parts[i], f.Format, rows)
 	}
 	for i, define := range f.Corruptions {
 		draws := seed.With("corrupt " + names[i]).Source()
@@ -97,14 +98,22 @@ func (f *File) Damage(seed random.Seed, names []string, watch Watcher) *Damaged 
 		watch(names[i], draws)
 		applied := &Applied{Corruption: define(draws)}
 		applied.Name, applied.draws = names[i], draws
-		applied.run(sheets[applied.Part])
-		d.Applied = append(d.Applied, applied)
+		if d.Applied = append(d.Applied, applied); applied.layer() > lineLayer {
+			applied.run(sheets[applied.Part])
+		}
 	}
 	watch("", nil)
 	for _, s := range sheets {
 		d.Grids, d.origins = append(d.Grids, s.laidOut()), append(d.origins, s.origins)
 	}
-	d.Data = f.Encode(d.Grids)
+	sheets[0].text = f.Encode(d.Grids)
+	for _, applied := range slices.Backward(d.UndoOrder()) {
+		if applied.layer() <= lineLayer {
+			watch(applied.Name, applied.draws)
+			applied.run(sheets[0])
+		}
+	}
+	d.Data = sheets[0].text
 	return d
 }
 
@@ -131,11 +140,11 @@ func (f *File) Encode(grids []*format.Grid) []byte {
 	return data
 }
 
-// UndoOrder lists the corruptions as they must be undone: those of the header first, then the rest from last to first.
+// UndoOrder lists the corruptions as they must be undone: layer by layer, and in each from last to first.
 func (d *Damaged) UndoOrder() []*Applied {
 	order := slices.Clone(d.Applied)
 	slices.Reverse(order)
-	slices.SortStableFunc(order, func(a, b *Applied) int { return value.CompareBools(!a.actsOnHeader(), !b.actsOnHeader()) })
+	slices.SortStableFunc(order, func(a, b *Applied) int { return cmp.Compare(a.layer(), b.layer()) })
 	return order
 }
 

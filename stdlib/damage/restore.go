@@ -9,6 +9,18 @@ import (
 	"github.com/tev/tev/stdlib/value"
 )
 
+// Whole is the file without the lines that are not rows, which must go before it can be parsed.
+// Like [Damaged.Restore], it works from the text alone.
+func (d *Damaged) Whole() []byte {
+	s := &sheet{format: d.Format, text: d.Data}
+	for _, applied := range d.UndoOrder() {
+		if applied.layer() <= lineLayer {
+			applied.Operator.undo(s, applied.draws)
+		}
+	}
+	return s.text
+}
+
 // Restore undoes the corruptions of the text that was read from the file, with no record of what they hit.
 // The grids that it is given are not changed.
 func (d *Damaged) Restore(grids []*format.Grid, watch Watcher) []*format.Grid {
@@ -44,9 +56,9 @@ func (d *Damaged) sheetOf(part int, grid *format.Grid) *sheet {
 }
 
 func (d *Damaged) undo(part int, s *sheet, skipped *Applied, watch Watcher) {
-	for _, header := range []bool{true, false} {
+	for _, undone := range []layer{headerLayer, rowLayer} {
 		for _, applied := range d.UndoOrder() {
-			if applied.Part == part && applied.actsOnHeader() == header && applied != skipped {
+			if applied.Part == part && applied.layer() == undone && applied != skipped {
 				watch(applied.Name, applied.draws)
 				applied.Operator.undo(s, applied.draws)
 			}

@@ -3,7 +3,10 @@ package damage
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
+	"unsafe"
 
+	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/random"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
@@ -53,8 +56,11 @@ type InsertRows struct {
 
 func (InsertRows) rule(*sheet) string { return "" }
 
-func (op InsertRows) apply(s *sheet, a *Applied) {
-	a.Hit = pick(op.From, a.choose(upTo(len(op.From))))
+func (op InsertRows) apply(s *sheet, a *Applied) { a.insert(s, op.From) }
+
+// insert mixes in the rate's share of some rows.
+func (a *Applied) insert(s *sheet, rows []table.Row) {
+	a.Hit = pick(rows, a.choose(upTo(len(rows))))
 	a.Count = len(a.Hit)
 	n, stream := s.Len(), a.stream()
 	for i, column := range s.part.Render(a.Hit).Columns {
@@ -69,4 +75,46 @@ func (op InsertRows) undo(s *sheet, progress *random.Source) {
 		progress.Row = i
 		return !op.Drop(Row{s, i})
 	}))
+}
+
+// StaleVersions mixes in earlier versions of rows. Column holds an int, date or timestamp that grows with the version.
+type StaleVersions struct {
+	From   []table.Row
+	Column int
+}
+
+func (op StaleVersions) rule(s *sheet) string {
+	t := s.part.Type()
+	keys := value.Map(t.Keys, func(key int) string { return t.Columns[key].Header })
+	return "Rows of a file with the same `" + strings.Join(keys, "` and `") + "` are versions of one row. Keep the one with the greatest `" + t.Columns[op.Column].Header + "`."
+}
+
+func (op StaleVersions) apply(s *sheet, a *Applied) { a.insert(s, op.From) }
+
+func (op StaleVersions) undo(s *sheet, progress *random.Source) {
+	type version struct {
+		row int
+		// An int or a date fills only the first field.
+		number value.Timestamp
+	}
+	t, latest := s.part.Type(), map[string]version{}
+	for i, text := range s.Columns[op.Column] {
+		this := version{row: i}
+		if progress.Row = i; !cell.Parse(t.Columns[op.Column].Type, text, unsafe.Pointer(&this.number)) {
+			value.Fail("%q is no version; corrupt that column after stale_versions, not before", text)
+		}
+		key := strings.Join(value.Map(t.Keys, func(column int) string { return s.Columns[column][i] }), "\x00")
+		other, seen := latest[key]
+		if order := value.CompareTimestamps(this.number, other.number); !seen || order > 0 {
+			latest[key] = this
+		} else if order == 0 && slices.ContainsFunc(s.Columns, func(column []string) bool { return column[i] != column[other.row] }) {
+			value.Fail("two different rows with the key %q have the version %s", key, text)
+		}
+	}
+	kept := make([]int, 0, len(latest))
+	for _, v := range latest {
+		kept = append(kept, v.row)
+	}
+	slices.Sort(kept)
+	s.keep(kept)
 }

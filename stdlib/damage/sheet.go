@@ -19,10 +19,14 @@ type sheet struct {
 	listed  []Row
 	// lenient leaves a cell as it is where an inverse fails on it.
 	lenient bool
+
+	format format.Format
+	text   []byte // the written file, for the operators on its lines
 }
 
-func newSheet(part *Part, grid *format.Grid, origins []table.Row) *sheet {
-	return &sheet{Grid: grid, part: part, origins: origins, order: upTo(len(grid.Header))}
+func newSheet(part *Part, f format.Format, origins []table.Row) *sheet {
+	grid := part.Render(origins)
+	return &sheet{Grid: grid, part: part, format: f, origins: origins, order: upTo(len(grid.Header))}
 }
 
 // Row is a row of text, as `apply`, `invert` and `line` see it.

@@ -56,10 +56,17 @@ func Describe(f Format, parts []Part) []string {
 		sayIf(hasKind(table.Bytes), "Bytes are stored as a BLOB, not in base64.")
 		sayIf(optional, "An optional value that is missing is NULL.")
 		sayIf(nested, "An array or object is stored as JSON text.")
+	case YAML:
+		sayIf(record, "One YAML mapping, in UTF-8.")
+		sayIf(!record, "A YAML sequence, in UTF-8, with one mapping for each row.")
+		sayIf(true, "Quote text that would read as a number, as true or false, or as null.")
+		sayIf(optional, "An optional value that is missing is null.")
 	case Text:
 		sayIf(true, "UTF-8 text. Line endings and final newlines do not matter.")
 	case Bytes:
 		sayIf(true, "Every byte of the file counts.")
+	default:
+		sayIf(f.Doc() != "", f.Doc())
 	}
 	return sentences
 }

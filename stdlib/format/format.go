@@ -19,7 +19,11 @@ const (
 	SQLite Format = "sqlite"
 	Text   Format = "text"
 	Bytes  Format = "bytes"
+	YAML   Format = "yaml"
 )
+
+// BuiltIn lists the formats that every family has. [Extern] adds others.
+var BuiltIn = []Format{CSV, TSV, JSON, JSONL, YAML, SQLite, Text, Bytes}
 
 // Part is one table or record of a file. Only a SQLite file has several.
 type Part struct {

@@ -19,6 +19,13 @@ import (
 // stand in the file, with no Types. like gives each grid's Name and Record, and
 // the Header of JSON with no rows. The cells may share data's bytes.
 func ReadGrids(f Format, data []byte, like ...*Grid) ([]*Grid, error) {
+	if codec, transcoded := codecs[f]; transcoded {
+		json, err := codec.toJSON(data)
+		if err != nil {
+			return nil, fmt.Errorf("the %s file %w", f, err)
+		}
+		return ReadGrids(JSON, json, like...)
+	}
 	if f != SQLite && len(like) != 1 {
 		return nil, fmt.Errorf("a %s file holds one table, not %d", f, len(like))
 	}

@@ -19,6 +19,9 @@ import (
 // Only SQLite takes several grids. A cell is written as a number, bool, null or
 // nested value if its column has that type and its text still is one, else as a string.
 func WriteGrids(f Format, grids ...*Grid) ([]byte, error) {
+	if codec, transcoded := codecs[f]; transcoded {
+		return codec.encode(WriteGrids(JSON, grids...))
+	}
 	if f != SQLite && len(grids) != 1 {
 		return nil, fmt.Errorf("a %s file holds one table, not %d", f, len(grids))
 	}

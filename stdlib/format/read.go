@@ -77,6 +77,13 @@ func readFile(f Format, data []byte, part Part, within limits) (result, error) {
 	if f == Bytes {
 		return wholeFile(part, borrow(data)), nil
 	}
+	if codec, transcoded := codecs[f]; transcoded {
+		json, err := codec.toJSON(data)
+		if err != nil {
+			return result{}, err
+		}
+		return readJSON(borrow(json), part, within)
+	}
 	text, err := decode(data)
 	if err != nil {
 		return result{}, err

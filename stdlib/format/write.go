@@ -13,6 +13,9 @@ import (
 // Write makes the reference file. The same parts always give the same bytes.
 // An absent cell is left empty, left out or NULL. SQLite refuses a repeated key.
 func Write(f Format, parts []Part) ([]byte, error) {
+	if codec, transcoded := codecs[f]; transcoded {
+		return codec.encode(Write(JSON, parts))
+	}
 	if f == SQLite {
 		return buildDatabase(parts, func(db *database.DB, part Part) error { return addPart(db, part, parts) })
 	}

@@ -47,6 +47,9 @@ func (p *page) input(files []*damage.Damaged) {
 	first := files[0]
 	p.paragraph("### %s", code(value.Map(files, func(file *damage.Damaged) string { return file.Path })...))
 	p.paragraph("%s", strings.Join(saidOfEach(files, func(file *damage.Damaged) (string, []string) { return file.Path, []string{file.About} }), "\n\n"))
+	if doc := first.Format.Doc(); doc != "" {
+		p.paragraph("%s", doc)
+	}
 	for _, part := range first.Parts {
 		if first.Line != nil || first.Format != format.Text && first.Format != format.Bytes {
 			p.columns(first.Format, part.Part, part.Type(), ", when clean", nil)
@@ -77,7 +80,7 @@ func (p *page) output(files []grade.Output) {
 }
 
 func (p *page) columns(f format.Format, part format.Part, rows *table.Type, when string, traits func(*table.Column) []string) {
-	heading := value.If(f == format.JSON || f == format.JSONL || f == format.Text, "Fields", "Columns")
+	heading := value.If(f == format.CSV || f == format.TSV || f == format.SQLite, "Columns", "Fields")
 	if f == format.SQLite {
 		heading += " of the table " + code(part.Name)
 	}

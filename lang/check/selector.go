@@ -9,15 +9,15 @@ import (
 	"github.com/tev/tev/stdlib/format"
 )
 
-// path reads a name and the steps after it, such as defects.export.repeats.count.
+// selector reads a name and the steps after it, such as defects.export.repeats.count.
 // Its methods give nil once they have reported a mistake.
-type path struct {
+type selector struct {
 	*scope
 	last  syntax.Name // the last name taken
 	steps []expr.Step
 }
 
-func (p *path) resolve() *plan.Expr {
+func (p *selector) resolve() *plan.Expr {
 	name := p.last
 	// A column may be called `tier`; only the bare name means the column.
 	if v := p.variable(name.Text); v != nil && (len(p.steps) == 0 || !slices.Contains(contextNames, name.Text)) {
@@ -47,7 +47,7 @@ func (p *path) resolve() *plan.Expr {
 }
 
 // field takes the next step, which must be one of some names.
-func (p *path) field(what string, choices []string) (name string, ok bool) {
+func (p *selector) field(what string, choices []string) (name string, ok bool) {
 	if len(p.steps) == 0 || p.steps[0].Of != nil {
 		p.c.errorf(p.last.Span, "`%s` must be followed by a dot and %s", p.last.Text, what).Fixf("declare one").Suggest("", choices)
 		return "", false
@@ -61,7 +61,7 @@ func (p *path) field(what string, choices []string) (name string, ok bool) {
 }
 
 // of takes `.of(x)`, if it comes next, and gives the path of the file that it picks.
-func (p *path) of(file *plan.File) *plan.Expr {
+func (p *selector) of(file *plan.File) *plan.Expr {
 	if len(p.steps) == 0 || p.steps[0].Of == nil || file.Each == nil {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (p *path) of(file *plan.File) *plan.Expr {
 }
 
 // part takes the name of a database's table, if one comes next.
-func (p *path) part(file *plan.File, required bool) (part *plan.Part, ok bool) {
+func (p *selector) part(file *plan.File, required bool) (part *plan.Part, ok bool) {
 	switch {
 	case len(file.Parts) == 0:
 		return nil, false
@@ -101,7 +101,7 @@ func partType(part *plan.Part) *plan.Type {
 	return plan.ListOf(part.Row.Type())
 }
 
-func (p *path) tier() *plan.Expr {
+func (p *selector) tier() *plan.Expr {
 	if !p.mayRead(readWorld, "the tier", p.last) || p.c.family.TierType == nil {
 		return nil
 	}
@@ -113,7 +113,7 @@ func (p *path) tier() *plan.Expr {
 	return &plan.Expr{Op: plan.OpTier, Type: size.Type, Columns: []*plan.Column{size}}
 }
 
-func (p *path) output() *plan.Expr {
+func (p *selector) output() *plan.Expr {
 	e, needed := &plan.Expr{Op: plan.OpWant}, readOutputs
 	if p.last.Text == "got" {
 		e.Op, needed = plan.OpGot, scoreOutputs|verifyOutputs
@@ -139,7 +139,7 @@ func (p *path) output() *plan.Expr {
 	return e
 }
 
-func (p *path) namedInput() *plan.Input {
+func (p *selector) namedInput() *plan.Input {
 	if _, ok := p.field("an input's name", p.c.inputs.names()); !ok {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (p *path) namedInput() *plan.Input {
 	return p.c.inputs.find(p.last)
 }
 
-func (p *path) restored() *plan.Expr {
+func (p *selector) restored() *plan.Expr {
 	if p.input == nil {
 		p.c.errorf(p.last.Span, "only `invert` reads `inputs`").Fixf("read the world's table that the input is made from")
 		return nil
@@ -171,7 +171,7 @@ func (p *path) restored() *plan.Expr {
 	return &plan.Expr{Op: plan.OpRestored, Input: input, Part: part, Type: partType(part)}
 }
 
-func (p *path) defects() *plan.Expr {
+func (p *selector) defects() *plan.Expr {
 	if !p.mayRead(readStages, "`defects`", p.last) {
 		return nil
 	}
@@ -206,7 +206,7 @@ func (p *path) defects() *plan.Expr {
 	return e
 }
 
-func (p *path) score() *plan.Expr {
+func (p *selector) score() *plan.Expr {
 	if !p.mayRead(scoreOutputs, "the scores of nodes", p.last) {
 		return nil
 	}
