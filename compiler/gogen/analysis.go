@@ -8,13 +8,25 @@ import (
 
 // emits reports whether the Go of e mentions a variable. That of a cel.bind whose value is never read leaves the value out.
 func emits(e *plan.Expr, v *plan.Var) bool {
-	switch {
-	case !e.Reads(v):
+	if !e.Reads(v) {
 		return false
-	case e.Op == plan.OpBind:
-		return emits(e.Args[1], v) || e.Args[0].Reads(v) && emits(e.Args[1], e.Var) && emits(e.Args[0], v)
 	}
-	return e.Op == plan.OpVar || anyEmits(e.Args, v) || emits(e.Path, v)
+	mentioned := map[*plan.Var]bool{}
+	var visit func(*plan.Expr) bool
+	visit = func(e *plan.Expr) bool {
+		switch e.Op {
+		case plan.OpVar:
+			mentioned[e.Var] = true
+		case plan.OpBind:
+			if e.Args[1].Walk(visit); mentioned[e.Var] {
+				e.Args[0].Walk(visit)
+			}
+			return false
+		}
+		return true
+	}
+	e.Walk(visit)
+	return mentioned[v]
 }
 
 func anyEmits(all []*plan.Expr, v *plan.Var) bool {
@@ -23,18 +35,21 @@ func anyEmits(all []*plan.Expr, v *plan.Var) bool {
 
 // surelyReads reports whether an error in a variable is always an error of e.
 func surelyReads(e *plan.Expr, v *plan.Var) bool {
+	return surelyComputes(e, func(e *plan.Expr) bool { return e.Op == plan.OpVar && e.Var == v })
+}
+
+// surelyComputes reports whether e has a part of some kind whose error would be an error of e.
+func surelyComputes(e *plan.Expr, isPart func(*plan.Expr) bool) bool {
 	args := e.Args
 	switch e.Op {
-	case plan.OpVar:
-		return e.Var == v
 	case plan.OpAnd, plan.OpOr, plan.OpLambda:
-		return false
+		args = nil
 	case plan.OpIf, plan.OpOrValue:
 		args = args[:1]
 	case plan.OpBind:
 		args = args[1:]
 	}
-	return slices.ContainsFunc(args, func(arg *plan.Expr) bool { return surelyReads(arg, v) })
+	return isPart(e) || slices.ContainsFunc(args, func(arg *plan.Expr) bool { return surelyComputes(arg, isPart) })
 }
 
 // isSuspect reports whether a value may hold rows that the agent wrote.
@@ -47,8 +62,10 @@ func (f *function) mayFail(e *plan.Expr) bool {
 	return e.Any(func(e *plan.Expr) bool {
 		switch e.Op {
 		case plan.OpLiteral, plan.OpList, plan.OpRow, plan.OpWith, plan.OpValue, plan.OpTier, plan.OpHas,
-			plan.OpIf, plan.OpAnd, plan.OpOr, plan.OpEqual, plan.OpConcat, plan.OpOrValue:
+			plan.OpIf, plan.OpAnd, plan.OpOr, plan.OpEqual, plan.OpOrValue:
 			return false
+		case plan.OpConcat:
+			return mayDouble(e.Args)
 		case plan.OpVar:
 			read := f.vars[e.Var]
 			return read == "" || read[len(read)-1] == ')' || e.IsTable()
@@ -67,7 +84,12 @@ func (f *function) mayFail(e *plan.Expr) bool {
 
 func (f *function) mayBeAbsent(selection *plan.Expr) bool {
 	row := selection.Args[0]
-	return row.Type.Kind == plan.Row && row.Type.Row.Graded && f.isSuspect(row)
+	return row.Type.Kind == plan.Row && row.Type.Row.Graded && !f.present[cellOf(selection)] && f.isSuspect(row)
+}
+
+// mayDouble reports whether joining some texts could give twice the longest, and so exhaust memory in a loop.
+func mayDouble(parts []*plan.Expr) bool {
+	return len(slices.DeleteFunc(slices.Clone(parts), isConstant)) > 1
 }
 
 // isConstant reports whether e is made of literals alone.

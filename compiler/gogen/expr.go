@@ -95,11 +95,7 @@ func (f *function) expr(e *plan.Expr) code {
 	case plan.OpEqual:
 		return f.equality(e, false)
 	case plan.OpConcat:
-		joined := f.expr(e.Args[0])
-		for _, part := range e.Args[1:] {
-			joined = infix(joined, token.ADD, f.expr(part))
-		}
-		return joined
+		return f.concat(e.Args)
 	case plan.OpOrValue:
 		return f.orValue(e)
 	case plan.OpSort:
@@ -185,19 +181,15 @@ func (f *function) logic(e *plan.Expr) code {
 	return primary("%s(%s, %s)", absorbing, f.thunk(left), f.thunk(right))
 }
 
-// test is the statements of a row's TEST, where an error counts as false, and so && has nothing to absorb.
-func (f *function) test(e *plan.Expr) string {
-	if e.Op != plan.OpAnd {
-		return f.result(e)
+func (f *function) concat(parts []*plan.Expr) code {
+	joined := f.expr(parts[0])
+	for _, part := range parts[1:] {
+		joined = infix(joined, token.ADD, f.expr(part))
 	}
-	var terms func(e *plan.Expr) []string
-	terms = func(e *plan.Expr) []string {
-		if e.Op == plan.OpAnd {
-			return append(terms(e.Args[0]), terms(e.Args[1])...)
-		}
-		return []string{f.expr(e).atLeast(token.LAND.Precedence())}
+	if mayDouble(parts) {
+		return primary("value.Limited(%s)", joined.text)
 	}
-	return "return " + strings.Join(terms(e), " &&\n")
+	return joined
 }
 
 func (f *function) equality(e *plan.Expr, negated bool) code {

@@ -24,11 +24,16 @@ type function struct {
 
 	// suspect has the variables that may hold rows which the agent wrote.
 	suspect map[*plan.Var]bool
+	// present has the cells that a guard has shown not to be absent.
+	present map[rowCell]bool
 	scorer  *scorer
 }
 
 func (g *generator) newFunction() *function {
-	return &function{generator: g, names: newNamer(g.globals), vars: map[*plan.Var]string{}, sites: map[string]int{}, suspect: map[*plan.Var]bool{}}
+	return &function{
+		generator: g, names: newNamer(g.globals), vars: map[*plan.Var]string{}, sites: map[string]int{},
+		suspect: map[*plan.Var]bool{}, present: map[rowCell]bool{},
+	}
 }
 
 // method finishes the function as a method of Task.

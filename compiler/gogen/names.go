@@ -58,10 +58,13 @@ type role struct {
 	use   string
 }
 
+// snakeCase joins words, which may be phrases such as "for day".
+func snakeCase(words []string) string { return strings.ReplaceAll(strings.Join(words, " "), " ", "_") }
+
 // exported turns snake_case words into one UpperCamelCase name.
 func exported(words ...string) string {
 	var name strings.Builder
-	for word := range strings.SplitSeq(strings.Join(words, "_"), "_") {
+	for word := range strings.SplitSeq(snakeCase(words), "_") {
 		if slices.Contains([]string{"id", "url", "ip", "db", "sku", "csv", "json", "utc"}, word) {
 			word = strings.ToUpper(word)
 		}
@@ -77,7 +80,7 @@ func exported(words ...string) string {
 
 // unexported turns snake_case words into one lowerCamelCase name.
 func unexported(words ...string) string {
-	first, rest, _ := strings.Cut(strings.TrimLeft(strings.Join(words, "_"), "_"), "_")
+	first, rest, _ := strings.Cut(strings.TrimLeft(snakeCase(words), "_"), "_")
 	if first == "" || !token.IsIdentifier(first) && !token.IsKeyword(first) {
 		first = "x" + first
 	}

@@ -91,11 +91,11 @@ func (f *function) match(e *plan.Expr) code {
 		return primary("score.Match(%s)", tables)
 	}
 	columns := inline("[]int", each(e.Columns, func(column *plan.Column) string { return strconv.Itoa(column.Index) }))
-	return primary("score.MatchBy(%s, %s, %s)", tables, columns, f.lambda(e.Args[2], func(i int) bool { return f.isSuspect(e.Args[i]) }, f.test))
+	return primary("score.MatchBy(%s, %s, %s)", tables, columns, f.lambda(e.Args[2], func(i int) bool { return f.isSuspect(e.Args[i]) }, f.test(e.Args[2].Vars...)))
 }
 
 func (f *function) share(e *plan.Expr) code {
-	list, test := e.Args[0], f.lambda(e.Args[1], always(f.isSuspect(e.Args[0])), f.test)
+	list, test := e.Args[0], f.lambda(e.Args[1], always(f.isSuspect(e.Args[0])), f.test())
 	if list.Type.Rows() == nil {
 		return primary("score.Share(got.Notes, nil, %s, %s)", f.value(list), test)
 	}

@@ -39,7 +39,7 @@ var lists = []Function{
 		`["a", "bb"].to_map(s, s, s.size()) == {"a": 1, "bb": 2}`),
 
 	total("list<A>:distinct() list<A>", "value.Distinct($0, $eq(A))",
-		"Keeps the first of each set of equal elements. On anything but scalars it compares every pair.", `[2, 1, 2].distinct() == [2, 1]`),
+		"Keeps the first of each set of equal elements.", `[2, 1, 2].distinct() == [2, 1]`),
 	total("sets.contains(list<A>, list<A>) bool", "value.ContainsAll($0, $1, $eq(A))", "Whether the first list has every element of the second.",
 		`sets.contains([1, 2, 3], [3, 1])`),
 	total("sets.equivalent(list<A>, list<A>) bool", "value.Equivalent($0, $1, $eq(A))", "Whether each list has every element of the other.",

@@ -10,8 +10,8 @@ var operators = []Function{
 	partial("_%_(int, int) int", "value.Modulo", "The remainder, with the sign of the left side. Dividing by 0 fails.", `-7 % 2 == -1`),
 	partial("-_(int) int", "value.Negate", "Negation. Overflow fails.", `-(1 + 2) == -3`),
 
-	total("_+_(string, string) string", "$0 + $1", "Joins two strings.", `"ab" + "c" == "abc"`),
-	total("_+_(bytes, bytes) bytes", "$0 + $1", "Joins two strings of bytes.", `b"ab" + b"c" == b"abc"`),
+	partial("_+_(string, string) string", "value.Limited($0 + $1)", "Joins two strings, up to 100,000,000 bytes.", `"ab" + "c" == "abc"`),
+	partial("_+_(bytes, bytes) bytes", "value.Limited($0 + $1)", "Joins two strings of bytes, up to 100,000,000.", `b"ab" + b"c" == b"abc"`),
 	partial("_+_(list<A>, list<A>) list<A>", "value.Concat", "Joins two lists, up to 10,000,000 elements.", `[1] + [2] == [1, 2]`),
 
 	partial("_+_(timestamp, duration) timestamp", "$0.Add($1)", "A later instant. Leaving the years 1 to 9999 fails.",

@@ -6,14 +6,16 @@ func form(signature, doc, example string) Function {
 	return Function{Signature: signature, Doc: doc, Example: example}
 }
 
-var special = []Function{
+var doubleOperators = []Function{
 	total("_+_(double, double) double", "$0 + $1", "Adds.", "0.5 + 0.25 == 0.75"),
 	total("_-_(double, double) double", "$0 - $1", "Subtracts.", "0.5 - 0.25 == 0.25"),
 	// The conversion rounds the product, which keeps Go from fusing it with a sum.
 	total("_*_(double, double) double", "float64($0 * $1)", "Multiplies.", "0.5 * 0.5 == 0.25"),
 	total("_/_(double, double) double", "float64($0 / $1)", "Divides. Division by zero gives an infinity or NaN.", "1.0 / 4.0 == 0.25"),
 	total("-_(double) double", "-$0", "Negates.", "-(0.5) == 0.0 - 0.5"),
+}
 
+var special = []Function{
 	total("group<K, A>:.key() K", "$0.Key", "The value that a group's elements share.", "[1, 2, 3].group_by(n, n % 2)[0].key == 0"),
 	total("group<K, A>:.rows() list<A>", "$0.Rows", "A group's elements, in their first order.", "[1, 2, 3].group_by(n, n % 2)[1].rows == [1, 3]"),
 	total("match:.precision() double", "$0.Precision", "The share of the agent's rows or leaves that are right.", ""),

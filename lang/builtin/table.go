@@ -5,11 +5,37 @@ import (
 	"strings"
 )
 
+// Subject is one section of the table, and of its reference page.
+type Subject struct {
+	Title     string
+	Functions []Function
+}
+
+// Subjects is the table.
+var Subjects = []Subject{
+	{"Operators", slices.Concat(operators, doubleOperators, comparisons())},
+	{"Conversions", conversions},
+	{"Macros over lists and maps", comprehensions},
+	{"Lists", lists},
+	{"Maps", mapFunctions},
+	{"Optionals", optionals},
+	{"Special forms, rows and scores", special},
+	{"Strings", stringFunctions},
+	{"Regular expressions", regexes},
+	{"Encodings and hashes", slices.Concat(encoders(), encodingSlips)},
+	{"Math", mathFunctions},
+	{"Statistics", statistics},
+	{"Dates and times", slices.Concat(dates, timestamps, clockGetters())},
+	{"Random values", slices.Concat(draws, fakes)},
+}
+
 // Functions lists every overload, by subject.
-var Functions = slices.Concat(
-	special, encodingSlips, operators, comparisons(), conversions, comprehensions, lists, mapFunctions, optionals,
-	stringFunctions, regexes, encoders(), mathFunctions, statistics, dates, timestamps, clockGetters(), draws, fakes,
-)
+var Functions = func() (all []Function) {
+	for _, subject := range Subjects {
+		all = append(all, subject.Functions...)
+	}
+	return all
+}()
 
 // total is an entry that cannot fail. One that takes a lambda never is, since its lambda might.
 func total(signature, code, doc, example string) Function {

@@ -14,8 +14,12 @@ import (
 func TestEntriesAreDocumentedAndDistinct(t *testing.T) {
 	seen := map[string]bool{}
 	for _, f := range Functions {
-		if f.Doc == "" || f.Example == "" {
-			t.Errorf("%s needs a doc and an example", f.Signature)
+		if f.Doc == "" {
+			t.Errorf("%s needs a doc", f.Signature)
+		}
+		// Rows and scores need declarations, and so are tested in whole families.
+		if f.Example == "" && f.Go != "" && !strings.HasPrefix(f.Signature, "match:") {
+			t.Errorf("%s needs an example", f.Signature)
 		}
 		call := f.Signature[:strings.LastIndex(f.Signature, ")")]
 		if seen[call] {

@@ -97,7 +97,7 @@ func (r *resolver) specialForm(site callSite) *plan.Expr {
 		return &plan.Expr{Op: plan.OpIf, Span: site.Span, Args: []*plan.Expr{condition, r.resolve(site.args[1], site.hint), r.resolve(site.args[2], site.hint)}}
 	case operators.OptSelect:
 		field, _ := site.args[1].AsLiteral().(types.String)
-		return r.selectOptional(r.typed(site.args[0], nil), syntax.Name{Text: string(field), Span: r.at(site.args[1].ID())})
+		return r.selectOptional(r.owner(site.args[0]), syntax.Name{Text: string(field), Span: r.at(site.args[1].ID())})
 	case "math.least", "math.greatest":
 		return r.extreme(site)
 	case "cel.bind":

@@ -8,6 +8,14 @@ import (
 	"github.com/tev/tev/lang/syntax"
 )
 
+// owner types what stands before a field's dot. There {} has strings for keys.
+func (r *resolver) owner(node ast.Expr) *plan.Expr {
+	if node.Kind() == ast.MapKind && node.AsMap().Size() == 0 {
+		return r.typed(node, plan.MapOf(plan.StringType, plan.IntType))
+	}
+	return r.typed(node, nil)
+}
+
 // selectField is `e.name`.
 func (r *resolver) selectField(e *plan.Expr, name syntax.Name) *plan.Expr {
 	switch e.Type.Kind {
@@ -79,7 +87,7 @@ func (r *resolver) has(site callSite) *plan.Expr {
 		return r.misuse(site, "has(row.column)")
 	}
 	selection := site.args[0].AsSelect()
-	return r.hasField(r.typed(selection.Operand(), nil), r.field(site.args[0], selection.FieldName()))
+	return r.hasField(r.owner(selection.Operand()), r.field(site.args[0], selection.FieldName()))
 }
 
 func (r *resolver) hasField(e *plan.Expr, name syntax.Name) *plan.Expr {

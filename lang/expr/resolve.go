@@ -135,7 +135,7 @@ func (r *resolver) chain(node ast.Expr, steps []Step) *plan.Expr {
 	case len(steps) == 0:
 		return nil
 	default:
-		e = r.typed(node, nil)
+		e = r.owner(node)
 	}
 	for _, step := range steps {
 		if step.Of != nil && e.Type.Kind != plan.Invalid {

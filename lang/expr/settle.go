@@ -129,8 +129,19 @@ func (c *Checker) chooseOverload(e *plan.Expr, inferred *plan.Type) *plan.Type {
 			*e = keys
 			e.Op, e.Args = plan.OpDefectHas, []*plan.Expr{key}
 		}
+		if e.Name == operators.Add && o.result.Kind == plan.String {
+			// A chain of + is then joined, and measured, once.
+			e.Op, e.Args = plan.OpConcat, slices.Concat(textParts(e.Args[0]), textParts(e.Args[1]))
+		}
 		return bound.apply(o.result)
 	}
 	c.noOverload(call.name, call.candidates, e.Span, e.Args)
 	return plan.InvalidType
+}
+
+func textParts(e *plan.Expr) []*plan.Expr {
+	if e.Op == plan.OpConcat {
+		return e.Args
+	}
+	return []*plan.Expr{e}
 }

@@ -138,6 +138,14 @@ func Join(parts []string, separator string) string {
 	return strings.Join(parts, separator)
 }
 
+// Limited returns a text that was just joined, and fails if it is too long.
+func Limited[T ~string](joined T) T {
+	if len(joined) > MaxStringBytes {
+		CheckSize("joining strings", int64(len(joined)), 1, MaxStringBytes)
+	}
+	return joined
+}
+
 // Repeat joins n copies of s.
 func Repeat(s string, n int64) string {
 	CheckSize("repeat", n, len(s), MaxStringBytes)
