@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/tev/tev/runtime/sandbox/workspace"
 	"github.com/tev/tev/runtime/shim/wire"
 	"github.com/tev/tev/runtime/snapshot"
 )
@@ -26,8 +28,10 @@ var grace = time.Minute
 
 // Attach greets the shim at the other end of stream and returns its sandbox.
 // It is for back ends. Closing the stream must interrupt its reads and writes
-// and free the sandbox; Attach does so once, also if it fails.
-func Attach(ctx context.Context, stream io.ReadWriteCloser, config wire.Config) (Sandbox, error) {
+// and free the sandbox; Attach does so once, also if it fails. The shim of a
+// container is sent its files, as upload.
+func Attach(ctx context.Context, stream io.ReadWriteCloser, config wire.Config, upload ...workspace.Entry) (Sandbox, error) {
+	config.Entries = len(upload)
 	c := &client{conn: wire.NewConn(stream, stream), config: config, close: sync.OnceValue(stream.Close)}
 	for _, path := range config.Outputs {
 		if !fs.ValidPath(path) {
@@ -38,6 +42,11 @@ func Attach(ctx context.Context, stream io.ReadWriteCloser, config wire.Config) 
 	err := c.exchange(ctx, grace, func() error {
 		if err := c.conn.Send(config); err != nil {
 			return err
+		}
+		for _, entry := range upload {
+			if err := c.upload(entry); err != nil {
+				return err
+			}
 		}
 		return c.conn.Receive(&ready)
 	})
@@ -63,6 +72,28 @@ type client struct {
 	turn  sync.Mutex // held through an exchange
 	mu    sync.Mutex
 	ended error
+}
+
+func (c *client) upload(e workspace.Entry) error {
+	entry := wire.Entry{Path: []byte("/" + e.Name), Mode: e.Mode()}
+	switch entry.Mode.Type() {
+	case fs.ModeDir:
+		return c.conn.Send(entry)
+	case fs.ModeSymlink:
+		target, err := os.Readlink(e.Source)
+		if err != nil {
+			return err
+		}
+		entry.Link = []byte(target)
+		return c.conn.Send(entry)
+	}
+	file, err := os.Open(e.Source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	entry.Size = e.Info.Size()
+	return c.conn.SendEntry(entry, file)
 }
 
 func (c *client) Run(ctx context.Context, command string) (Result, error) {
@@ -155,7 +186,9 @@ func (c *client) exchange(ctx context.Context, limit time.Duration, talk func() 
 	defer stop()
 	timer := time.AfterFunc(limit, func() { _ = c.end(fmt.Errorf("%w: no answer in %v", ErrDied, limit)) })
 	defer timer.Stop()
-	if err := talk(); err != nil {
+	if err := talk(); errors.Is(err, ErrBroken) {
+		return c.end(err)
+	} else if err != nil {
 		return c.end(fmt.Errorf("%w: %s", ErrDied, err.Error()))
 	}
 	return nil

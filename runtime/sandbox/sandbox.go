@@ -19,6 +19,15 @@ import (
 // may have caused that; it cannot cause any other error.
 var ErrDied = errors.New("the sandbox died")
 
+// ErrBroken marks a failure of what carries the stream, which no agent can
+// cause. A back end's stream wraps it so that the shim is not blamed.
+var ErrBroken = errors.New("the sandbox's back end failed")
+
+// Env returns the variables that the first command starts with.
+func Env(path string) []string {
+	return []string{"PATH=" + path, "HOME=/home/agent", "USER=agent", "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb"}
+}
+
 // Spec describes a sandbox. Start reads its folders once and never writes to them.
 type Spec struct {
 	// Workspace is the host folder that becomes /app. What it holds is
@@ -37,6 +46,7 @@ type Limits struct {
 	Memory    int64         // bytes, for all processes together; default 2 GiB
 	Disk      int64         // bytes, for everything writable; default 1 GiB
 	Processes int           // processes and threads; default 256
+	CPUs      int           // processors' worth of time; default 2
 	Timeout   time.Duration // for one command; default 120 s
 }
 
@@ -46,12 +56,21 @@ func (l Limits) Resolve() (Limits, error) {
 		Memory:    cmp.Or(l.Memory, 2<<30),
 		Disk:      cmp.Or(l.Disk, 1<<30),
 		Processes: cmp.Or(l.Processes, 256),
+		CPUs:      cmp.Or(l.CPUs, 2),
 		Timeout:   cmp.Or(l.Timeout, 120*time.Second),
 	}
-	if l.Memory < 16<<20 || l.Disk < 1<<20 || l.Processes < 16 || l.Timeout < 0 {
-		return l, fmt.Errorf("sandbox limits %+v are too low: allow at least 16 MiB of memory, 1 MiB of disk, 16 processes and a positive timeout", l)
+	if l.Memory < 16<<20 || l.Disk < 1<<20 || l.Processes < 16 || l.CPUs < 0 || l.Timeout < 0 {
+		return l, fmt.Errorf("sandbox limits %+v are too low: allow at least 16 MiB of memory, 1 MiB of disk, 16 processes, a CPU and a positive timeout", l)
 	}
 	return l, nil
+}
+
+// Ceiling is the memory limit for a sandbox's cgroup, which also pays for the
+// writable files and their inodes, and for the shim with a snapshot in hand.
+// The shim holds the commands to their own share.
+func (l Limits) Ceiling() int64 {
+	const shimBytes = 64 << 20
+	return l.Memory + l.Disk + l.Disk/4 + snapshot.MaxTotalBytes + shimBytes
 }
 
 // Result is the outcome of one command.

@@ -1,6 +1,6 @@
 // Package shim supplies the program tev-shim, which is PID 1 of every sandbox.
 // Its sub-packages are that program: wire is the protocol, server runs the
-// commands, and isolate sets up a local sandbox.
+// commands, and isolate sets up the sandbox.
 package shim
 
 import (

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tev/tev/runtime/sandbox"
+	"github.com/tev/tev/runtime/sandbox/workspace"
 	"github.com/tev/tev/runtime/shim"
 	"github.com/tev/tev/runtime/shim/wire"
-	"github.com/tev/tev/runtime/snapshot"
 )
 
 // New checks the options and the kernel's version. Whether the system allows
@@ -55,10 +55,8 @@ func (b *backend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox
 		return nil, errors.Join(err, p.Close())
 	}
 	box, err := sandbox.Attach(ctx, p, wire.Config{
-		Dir: "/app",
-		Env: []string{
-			"PATH=" + b.view.path, "HOME=/home/agent", "USER=agent", "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb",
-		},
+		Dir:       "/app",
+		Env:       sandbox.Env(b.view.path),
 		Outputs:   spec.Outputs,
 		Timeout:   limits.Timeout,
 		Memory:    limits.Memory,
@@ -73,17 +71,17 @@ func (b *backend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox
 
 // prepare gives p its share of the host.
 func (b *backend) prepare(p *process, spec sandbox.Spec, limits sandbox.Limits) (jail *wire.Jail, err error) {
+	entries, err := workspace.List(spec.Workspace, spec.Solution)
+	if err != nil {
+		return nil, err
+	}
 	if p.site, err = joinSite(); err != nil {
 		return nil, err
 	}
-	if p.stage, err = p.site.stages.acquire(spec.Workspace, spec.Solution); err != nil {
+	if p.stage, err = p.site.stages.acquire(entries); err != nil {
 		return nil, err
 	}
-	// The cgroup also pays for the tmpfs and its inodes, and for the shim with
-	// a snapshot in hand. The shim holds the commands to their own share.
-	const shimBytes = 64 << 20
-	ceiling := limits.Memory + limits.Disk + limits.Disk/4 + snapshot.MaxTotalBytes + shimBytes
-	if p.cgroup, err = p.site.cgroups.create(ceiling); err != nil {
+	if p.cgroup, err = p.site.cgroups.create(limits.Ceiling()); err != nil {
 		return nil, err
 	}
 	masks, err := b.view.masks(append([]string{p.site.dir}, spec.Hide...))

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tev/tev/runtime/sandbox/workspace"
 	"github.com/tev/tev/runtime/shim/wire"
 )
 
@@ -28,9 +29,6 @@ type stage struct {
 	users int
 }
 
-// stageTime is the time of every staged file. Zip files cannot hold 1970.
-var stageTime = unix.NsecToTimespec(time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC).UnixNano())
-
 type stages struct {
 	root string
 
@@ -39,20 +37,9 @@ type stages struct {
 	count int
 }
 
-// acquire returns the stage of the folders as they are now. Release it even
+// acquire returns the stage of the files as they are now. Release it even
 // if there is an error too.
-func (s *stages) acquire(workspace, solution string) (*stage, error) {
-	entries, err := list(workspace, "app")
-	if err != nil {
-		return nil, fmt.Errorf("cannot use %q as the workspace: %w", workspace, err)
-	}
-	if solution != "" {
-		more, err := list(solution, "solution")
-		if err != nil {
-			return nil, fmt.Errorf("cannot use %q as the solution: %w", solution, err)
-		}
-		entries = append(entries, more...)
-	}
+func (s *stages) acquire(entries []workspace.Entry) (*stage, error) {
 	key, err := fingerprint(entries)
 	if err != nil {
 		return nil, err
@@ -88,45 +75,15 @@ func (s *stages) release(st *stage) error {
 	return os.RemoveAll(st.dir)
 }
 
-type entry struct {
-	source string
-	name   string // within the stage's files
-	info   fs.FileInfo
-}
-
-// list returns a tree's entries, each folder before what it holds.
-func list(dir, name string) ([]entry, error) {
-	root, err := resolveFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	var entries []entry
-	err = filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
-		if err != nil {
-			return err
-		}
-		e := entry{path, name + path[len(root):], info}
-		switch {
-		case e.name == "app/output" && !info.IsDir():
-			return errors.New("output is not a folder")
-		case info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
-			return fmt.Errorf("%s is not a file, folder or link", path)
-		}
-		entries = append(entries, e)
-		return nil
-	})
-	return entries, err
-}
-
 // fingerprint goes by metadata, and by contents where a file is so new that
 // another write might leave its times as they are.
-func fingerprint(entries []entry) (string, error) {
+func fingerprint(entries []workspace.Entry) (string, error) {
 	hash := sha256.New()
 	for _, e := range entries {
-		stat := e.info.Sys().(*syscall.Stat_t)
-		_, _ = fmt.Fprintf(hash, "%q %q %d %d %d %v\n", e.source, e.name, stat.Ino, stat.Mode, stat.Size, stat.Ctim)
-		if e.info.Mode().IsRegular() && time.Since(time.Unix(stat.Ctim.Unix())) < 2*time.Second {
-			if err := copyFile(hash, e.source); err != nil {
+		stat := e.Info.Sys().(*syscall.Stat_t)
+		_, _ = fmt.Fprintf(hash, "%q %q %d %d %d %v\n", e.Source, e.Name, stat.Ino, stat.Mode, stat.Size, stat.Ctim)
+		if e.Info.Mode().IsRegular() && time.Since(time.Unix(stat.Ctim.Unix())) < 2*time.Second {
+			if err := copyFile(hash, e.Source); err != nil {
 				return "", err
 			}
 		}
@@ -134,7 +91,7 @@ func fingerprint(entries []entry) (string, error) {
 	return string(hash.Sum(nil)), nil
 }
 
-func fill(dir string, entries []entry) error {
+func fill(dir string, entries []workspace.Entry) error {
 	files := filepath.Join(dir, wire.StageFiles)
 	for _, path := range []string{dir, files, filepath.Join(dir, wire.StageEmpty)} {
 		if err := makeFolder(path); err != nil {
@@ -142,39 +99,35 @@ func fill(dir string, entries []entry) error {
 		}
 	}
 	for _, e := range entries {
-		if err := e.copyTo(filepath.Join(files, e.name)); err != nil {
+		if err := copyEntry(e, filepath.Join(files, e.Name)); err != nil {
 			return err
 		}
 	}
 	for _, e := range entries {
-		times := []unix.Timespec{stageTime, stageTime}
-		if err := unix.UtimesNanoAt(unix.AT_FDCWD, filepath.Join(files, e.name), times, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		times := []unix.Timespec{{Sec: wire.FileTime}, {Sec: wire.FileTime}}
+		if err := unix.UtimesNanoAt(unix.AT_FDCWD, filepath.Join(files, e.Name), times, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e entry) copyTo(path string) error {
-	switch e.info.Mode().Type() {
+func copyEntry(e workspace.Entry, path string) error {
+	switch e.Info.Mode().Type() {
 	case fs.ModeDir:
 		return makeFolder(path)
 	case fs.ModeSymlink:
-		target, err := os.Readlink(e.source)
+		target, err := os.Readlink(e.Source)
 		if err != nil {
 			return err
 		}
 		return os.Symlink(target, path)
 	}
-	mode := fs.FileMode(0o644)
-	if e.info.Mode()&0o100 != 0 {
-		mode = 0o755
-	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(copyFile(file, e.source), file.Chmod(mode), file.Close())
+	return errors.Join(copyFile(file, e.Source), file.Chmod(e.Mode()), file.Close())
 }
 
 // makeFolder makes a folder that anyone may read, whatever the umask.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tev/tev/runtime/sandbox/workspace"
 	"github.com/tev/tev/runtime/shim/wire"
 )
 
@@ -51,7 +52,7 @@ func newView(extra []string) (view, error) {
 }
 
 func extraMount(dir string) (mount wire.Mount, err error) {
-	if mount.Source, err = resolveFolder(dir); err != nil {
+	if mount.Source, err = workspace.ResolveFolder(dir); err != nil {
 		return mount, err
 	}
 	if mount.Target, err = filepath.Abs(dir); err != nil {
@@ -76,7 +77,7 @@ func extraMount(dir string) (mount wire.Mount, err error) {
 func (v view) masks(hidden []string) ([]string, error) {
 	var masks []string
 	for _, dir := range hidden {
-		resolved, err := resolveFolder(dir)
+		resolved, err := workspace.ResolveFolder(dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
@@ -91,20 +92,6 @@ func (v view) masks(hidden []string) ([]string, error) {
 	// The outer folder goes first, so that an inner one's name never shows.
 	slices.Sort(masks)
 	return slices.Compact(masks), nil
-}
-
-func resolveFolder(dir string) (string, error) {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return "", err
-	}
-	if !info.IsDir() {
-		return "", errors.New("it is not a folder")
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
 }
 
 func within(path, dir string) bool {

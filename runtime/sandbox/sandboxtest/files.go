@@ -5,26 +5,32 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 
 	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/runtime/snapshot"
 )
 
+// A back end may guard files with mounts or with ownership.
+var readOnly = []string{"Read-only", "busy", "Permission denied", "not permitted"}
+
 var fileTests = map[string]func(*Box){
 	"WorkspaceIsReadOnlyButOpenToNewFiles": func(b *Box) {
 		b.Expect("ls; cat README.md input/data.csv", "README.md\ninput\noutput\nread me\nid\n1", 0)
-		for _, command := range []string{"echo >README.md", "echo >input/data.csv", "touch input/new", "chmod 777 input"} {
-			b.Refused(command, "Read-only")
+		for _, command := range []string{
+			"echo >README.md", "echo >input/data.csv", "touch input/new", "chmod 777 input", "chmod 666 README.md",
+			"mv input moved", "rm -f README.md", "rm -rf input", "echo >new; mv -f new README.md",
+		} {
+			b.Refused(command, readOnly...)
 		}
-		b.Refused("mv input moved", "busy")
-		b.Refused("rm -f README.md", "busy")
+		b.Expect("cat README.md input/*", "read me\nid\n1", 0)
 		b.Expect("echo 'echo ran' >run.sh; chmod +x run.sh; ./run.sh; touch /tmp/x ~/x /dev/shm/x; test ! -e /solution", "ran", 0)
 	},
 	"Solution": func(b *Box) {
 		b.Spec.Solution = b.TempDir()
 		Write(b, filepath.Join(b.Spec.Solution, "solve.py"), "print('solved')")
 		b.Expect("python3 /solution/solve.py", "solved", 0)
-		b.Refused("touch /solution/x", "Read-only")
+		b.Refused("touch /solution/x", readOnly...)
 	},
 	"OutputStartsAsAPrivateCopy": func(b *Box) {
 		path := filepath.Join(b.Spec.Workspace, "output/a.txt")
@@ -35,6 +41,20 @@ var fileTests = map[string]func(*Box){
 		if data, err := os.ReadFile(path); string(data) != "old\n" {
 			b.Errorf("the host's file is now %q (%v)", data, err)
 		}
+	},
+	"LinksModesAndOddNamesCarryOver": func(b *Box) {
+		in := func(name string) string { return filepath.Join(b.Spec.Workspace, name) }
+		Write(b, in("input/a\xff b"), "#!/bin/bash\necho ran")
+		Write(b, in("output/sub/b.txt"), "")
+		if err := errors.Join(os.Chmod(in("input/a\xff b"), 0o700), os.Symlink("a\xff b", in("input/link"))); err != nil {
+			b.Fatal(err)
+		}
+		b.Expect("test -L input/link && input/link && test ! -x README.md && rm -r output/sub", "ran", 0)
+	},
+	"InputsMayExceedTheDiskLimit": func(b *Box) {
+		b.Spec.Limits.Disk = 4 << 20
+		Write(b, filepath.Join(b.Spec.Workspace, "input/big"), strings.Repeat("x", 10<<20))
+		b.Expect("wc -c <input/big; head -c 3000000 input/big >output/copy", "10485760", 0)
 	},
 	"EachStartSeesTheWorkspaceAsItIs": func(b *Box) {
 		b.Sandbox()
@@ -84,6 +104,7 @@ open('done', 'w').close()`)+"\n) & cat done; sleep 0.05")
 			func(s *sandbox.Spec) { s.Solution = filepath.Join(s.Workspace, "README.md") },
 			func(s *sandbox.Spec) { s.Outputs = []string{"../x"} },
 			func(s *sandbox.Spec) { s.Limits.Memory = -1 },
+			func(s *sandbox.Spec) { s.Limits.CPUs = -1 },
 		} {
 			spec := b.Spec
 			spoil(&spec)

@@ -14,17 +14,28 @@ import (
 	"github.com/tev/tev/runtime/sandbox"
 )
 
-// Run tests a back end. Image is passed to it in every Spec.
+// Run tests a back end. Image is passed to it in every Spec. One more sandbox
+// lives through all the tests, and must come to no harm.
 func Run(t *testing.T, backend sandbox.Backend, image string) {
-	for _, group := range []map[string]func(*Box){toolTests, fileTests, limitTests, isolationTests} {
+	bystander := New(t, backend)
+	bystander.Spec.Image = image
+	bystander.Expect("cd output; printf mine >a.txt; sleep 3600 & export JOB=$!", silent, 0)
+	for _, group := range []map[string]func(*Box){toolTests, fileTests, limitTests, isolationTests, hostileTests} {
 		for _, name := range slices.Sorted(maps.Keys(group)) {
 			t.Run(name, func(t *testing.T) {
 				box := New(t, backend)
 				box.Spec.Image = image
 				group[name](box)
+
+				bystander.TB = t
+				result := bystander.Expect("kill -0 $JOB && touch /tmp/x && cat a.txt ../README.md | cat", "mineread me", 0)
+				if len(result.Changed) > 0 {
+					t.Errorf("another sandbox's outputs changed: %+v", result.Changed)
+				}
 			})
 		}
 	}
+	bystander.TB = t
 }
 
 // taskID names the fixture's folder. It must not be visible inside.
@@ -104,11 +115,13 @@ func (b *Box) Expect(command, output string, exitCode int) sandbox.Result {
 	return result
 }
 
-// Refused checks that a command fails and gives the reason.
-func (b *Box) Refused(command, reason string) {
+// Refused checks that a command fails and gives one of the reasons.
+func (b *Box) Refused(command string, reasons ...string) {
 	b.Helper()
-	if result := b.Run(command); result.ExitCode == 0 || !strings.Contains(result.Observation, reason) {
-		b.Fatalf("%.200s\ngot %.600q\nwant a failure with %q", command, result.Observation, reason)
+	result := b.Run(command)
+	given := func(reason string) bool { return strings.Contains(result.Observation, reason) }
+	if result.ExitCode == 0 || !slices.ContainsFunc(reasons, given) {
+		b.Fatalf("%.200s\ngot %.600q\nwant a failure with %q", command, result.Observation, reasons)
 	}
 }
 

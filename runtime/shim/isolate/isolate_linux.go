@@ -1,6 +1,6 @@
-// Package isolate is the shim's set-up: it furnishes the namespaces of a
-// local sandbox, gives up its privileges, and shields itself from the
-// commands. Call it from the locked thread that will start them.
+// Package isolate is the shim's set-up: it furnishes the namespaces of a local
+// sandbox or the folders of a container, gives up its privileges, and shields
+// itself from the commands. Call it from the locked thread that will start them.
 package isolate
 
 import (
@@ -21,10 +21,7 @@ const hostname = "sandbox"
 func Enter(config wire.Config) error {
 	unix.Umask(0o022)
 	j := &jail{Jail: *config.Jail}
-	for _, step := range []struct {
-		doing string
-		do    func() error
-	}{
+	return take([]step{
 		{"closing inherited descriptors", func() error { return unix.CloseRange(3, ^uint(0), unix.CLOSE_RANGE_CLOEXEC) }},
 		{"opening the folders to mount", j.openSources},
 		{"leaving the host's user", j.becomeUser},
@@ -36,9 +33,19 @@ func Enter(config wire.Config) error {
 		{"naming the host", nameHost},
 		{"starting the loopback interface", startLoopback},
 		{"setting resource limits", func() error { return setLimits(config) }},
+		{"emptying the bounding set", dropBoundingSet},
 		{"dropping capabilities", dropCapabilities},
-		{"filtering system calls", j.filterCalls},
-	} {
+		{"filtering system calls", func() error { return filterCalls(j.Cgroup) }},
+	})
+}
+
+type step struct {
+	doing string
+	do    func() error
+}
+
+func take(steps []step) error {
+	for _, step := range steps {
 		if err := step.do(); err != nil {
 			return fmt.Errorf("%s: %w", step.doing, err)
 		}
@@ -74,18 +81,22 @@ func Shield() error {
 
 func (j *jail) becomeUser() error {
 	if j.BecomeUser {
-		if err := syscall.Setgroups(nil); err != nil {
-			return err
-		}
-		if err := syscall.Setresgid(wire.JailID, wire.JailID, wire.JailID); err != nil {
-			return err
-		}
-		if err := syscall.Setresuid(wire.JailID, wire.JailID, wire.JailID); err != nil {
+		if err := become(wire.JailID); err != nil {
 			return err
 		}
 	}
 	// A change of user clears this. If the parent died first, the stream has ended.
 	return unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)
+}
+
+func become(id int) error {
+	if err := syscall.Setgroups(nil); err != nil {
+		return err
+	}
+	if err := syscall.Setresgid(id, id, id); err != nil {
+		return err
+	}
+	return syscall.Setresuid(id, id, id)
 }
 
 func forbidNesting() error {
@@ -116,7 +127,6 @@ func startLoopback() error {
 // setLimits sets the shim's own limits. Each command then lowers two of its
 // own, which must be possible.
 func setLimits(config wire.Config) error {
-	const spareThreads = 32
 	var data unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_DATA, &data); err != nil {
 		return err
@@ -124,7 +134,7 @@ func setLimits(config wire.Config) error {
 	if data.Max < uint64(config.Memory) {
 		return fmt.Errorf("`ulimit -Hd` is below the memory limit of %d bytes", config.Memory)
 	}
-	processes := uint64(config.Processes + spareThreads)
+	processes := uint64(config.Processes + wire.SpareThreads)
 	if err := unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: processes, Max: processes}); err != nil {
 		return fmt.Errorf("`ulimit -Hu` is below %d: %w", processes, err)
 	}
@@ -135,14 +145,17 @@ func setLimits(config wire.Config) error {
 	return unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{})
 }
 
-func dropCapabilities() error {
+func dropBoundingSet() error {
 	for capability := uintptr(0); ; capability++ {
 		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
-			break // past the last one
+			return nil // past the last one
 		} else if err != nil {
 			return err
 		}
 	}
+}
+
+func dropCapabilities() error {
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var none [2]unix.CapUserData
 	_, _, errno := syscall.AllThreadsSyscall(unix.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0)
@@ -154,7 +167,7 @@ func dropCapabilities() error {
 
 // filterCalls closes what namespaces leave open: the shim's limits, the
 // parent's keyring, sockets such as vsock, and the kernel's widest interfaces.
-func (j *jail) filterCalls() error {
+func filterCalls(inCgroup bool) error {
 	rules := []seccomp.Rule{seccomp.AllowIf(unix.SYS_PRLIMIT64, 0, 0)}
 	for _, family := range []uint32{unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK} {
 		rules = append(rules, seccomp.AllowIf(unix.SYS_SOCKET, 0, family))
@@ -162,7 +175,7 @@ func (j *jail) filterCalls() error {
 	rules = append(rules, seccomp.Always(seccomp.Refuse,
 		unix.SYS_PRLIMIT64, unix.SYS_SOCKET, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_SYSLOG,
 		unix.SYS_IO_URING_SETUP, unix.SYS_BPF, unix.SYS_PERF_EVENT_OPEN, unix.SYS_USERFAULTFD)...)
-	if !j.Cgroup { // memory that belongs to no process would escape the shim's count
+	if !inCgroup { // memory that belongs to no process would escape the shim's count
 		rules = append(rules, seccomp.Always(seccomp.Refuse,
 			unix.SYS_MEMFD_CREATE, unix.SYS_MEMFD_SECRET, unix.SYS_SHMGET, unix.SYS_MSGGET, unix.SYS_SEMGET)...)
 	}

@@ -18,15 +18,7 @@ const (
 	staged   = "/staged" // the stage's files, during set-up only
 )
 
-var (
-	devices  = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
-	writable = []string{"/app", "/tmp", "/var/tmp", "/dev/shm", "/home/agent"}
-	etc      = map[string]string{
-		"/etc/passwd": fmt.Sprintf("agent:x:%d:%[1]d::/home/agent:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n", wire.JailID),
-		"/etc/group":  fmt.Sprintf("agent:x:%d:\nnogroup:x:65534:\n", wire.JailID),
-		"/etc/hosts":  "127.0.0.1 localhost " + hostname + "\n::1 localhost\n",
-	}
-)
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
 
 type jail struct {
 	wire.Jail
@@ -103,7 +95,7 @@ func (j *jail) makeRoot() error {
 	if err := unix.Unmount(".", unix.MNT_DETACH); err != nil {
 		return describe("the old root", err)
 	}
-	for _, dir := range writable {
+	for _, dir := range wire.Writable {
 		if err := mountAt(dir, dir, "", unix.MS_BIND); err != nil {
 			return err
 		}
@@ -151,10 +143,11 @@ func (j *jail) mountSources() error {
 	if err := os.Mkdir("/etc", 0o755); err != nil {
 		return err
 	}
-	for name, text := range etc {
-		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-			return err
-		}
+	if err := writeAccounts("/etc", wire.JailID); err != nil {
+		return err
+	}
+	if err := os.WriteFile("/etc/hosts", []byte("127.0.0.1 localhost "+hostname+"\n::1 localhost\n"), 0o644); err != nil {
+		return err
 	}
 	for name, target := range j.links {
 		if err := os.Symlink(target, name); err != nil {
@@ -175,6 +168,16 @@ func (j *jail) mountSources() error {
 		_ = unix.Close(t.fd)
 	}
 	return nil
+}
+
+func writeAccounts(dir string, agent int) error {
+	const (
+		users  = "root:x:0:0::/:/bin/false\nagent:x:%d:%[1]d::/home/agent:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"
+		groups = "root:x:0:\nagent:x:%d:\nnogroup:x:65534:\n"
+	)
+	return errors.Join(
+		os.WriteFile(dir+"/passwd", fmt.Appendf(nil, users, agent), 0o644),
+		os.WriteFile(dir+"/group", fmt.Appendf(nil, groups, agent), 0o644))
 }
 
 func (j *jail) seal() error {

@@ -37,7 +37,9 @@ func Main(args []string) int {
 		fmt.Fprintln(os.Stderr, "tev-shim runs only as PID 1 of a sandbox: keep it beside tev, which starts it")
 		return 2
 	}
-	if err := serve(wire.NewConn(os.Stdin, os.Stdout)); !errors.Is(err, io.EOF) {
+	// Status 0 tells a back end that the stream ended first, so no agent is to blame.
+	err := serve(wire.NewConn(os.Stdin, os.Stdout))
+	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, unix.EPIPE) {
 		fmt.Fprintln(os.Stderr, "tev-shim:", err)
 		return 1
 	}
@@ -72,6 +74,11 @@ func serve(conn *wire.Conn) error {
 func (s *server) setUp() (err error) {
 	if s.config.Jail != nil {
 		if err := isolate.Enter(s.config); err != nil {
+			return err
+		}
+	}
+	if s.config.Container {
+		if err := isolate.Settle(s.config, s.conn); err != nil {
 			return err
 		}
 	}

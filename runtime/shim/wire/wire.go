@@ -4,7 +4,7 @@
 // A frame is a big-endian 32-bit length and that many bytes. A message is a
 // frame of JSON. The host speaks first, and then they take turns:
 //
-//	Config                      →  Ready
+//	Config, its entries         →  Ready
 //	Request, a frame of command →  Reply, a frame for each file that has data
 //
 // The shim exits when the stream ends. Every read takes a cap, because the
@@ -17,12 +17,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"time"
 )
 
 // Version is what `tev-shim version` prints. Change it with the protocol, or
 // with behaviour that the host relies on.
-const Version = "tev-shim protocol 1"
+const Version = "tev-shim protocol 2"
 
 // SubmitMarker ends an episode when it is a line of a command's stdout.
 const SubmitMarker = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
@@ -35,6 +36,9 @@ const (
 	MaxProblem = 1024
 )
 
+// SpareThreads is what the shim needs beyond Config.Processes.
+const SpareThreads = 32
+
 // Config opens the conversation.
 type Config struct {
 	Dir     string   // where commands start, and the root of Outputs
@@ -45,7 +49,26 @@ type Config struct {
 	Memory    int64
 	Processes int
 	Jail      *Jail // if set, the shim is in new namespaces and must furnish them
+	// Container says that the shim is root in a container, and must write the
+	// entries that follow and then leave root.
+	Container bool
+	Entries   int
 }
+
+// An Entry is a file, folder or link for a container. Size bytes follow it,
+// unframed. Names are bytes because they need not be UTF-8.
+type Entry struct {
+	Path, Link []byte
+	Mode       fs.FileMode
+	Size       int64
+}
+
+// FileTime is the time of a task's files, in Unix seconds: the start of 2020,
+// since zip files cannot hold 1970.
+const FileTime = 1577836800
+
+// Accounts is the folder of a container where the shim writes passwd and group.
+const Accounts = "/.tev/etc"
 
 // Jail describes the file system of a local sandbox. Paths are the host's.
 type Jail struct {
@@ -62,6 +85,9 @@ const (
 	StageFiles = "files"
 	StageEmpty = "empty"
 )
+
+// Writable lists the folders in which commands may write.
+var Writable = []string{"/app", "/tmp", "/var/tmp", "/dev/shm", "/home/agent"}
 
 // JailID is the user and group of everything inside a jail.
 const JailID = 1000
@@ -122,6 +148,20 @@ func (c *Conn) Send(message any, frames ...[]byte) error {
 	}
 	return c.w.Flush()
 }
+
+// SendEntry writes a file's entry and its contents.
+func (c *Conn) SendEntry(entry Entry, contents io.Reader) error {
+	if err := c.Send(entry); err != nil {
+		return err
+	}
+	if _, err := io.CopyN(c.w, contents, entry.Size); err != nil {
+		return err
+	}
+	return c.w.Flush()
+}
+
+// Contents returns the bytes that follow an entry. Read them all.
+func (c *Conn) Contents(entry Entry) io.Reader { return io.LimitReader(c.r, entry.Size) }
 
 // Receive reads a message. It returns io.EOF if the stream ended before one.
 func (c *Conn) Receive(message any) error {
