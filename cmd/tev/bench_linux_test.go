@@ -51,20 +51,20 @@ func BenchmarkCompile(b *testing.B) {
 			for b.Loop() {
 				out := fresh()
 				seconds, peak := compileOn(b, 2, family, 200, out)
-				cold, manyPeak = cold+seconds, max(manyPeak, peak)
+				cold, fewPeak = cold+seconds, max(fewPeak, peak)
 				seconds, _ = compileOn(b, 2, family, 200, out)
 				unchanged += seconds
 				seconds, _ = compileOn(b, 1, family, 200, fresh())
 				oneCore += seconds
-				_, peak = compileOn(b, 2, family, 20, fresh())
-				fewPeak = max(fewPeak, peak)
+				_, peak = compileOn(b, 2, family, 600, fresh())
+				manyPeak = max(manyPeak, peak)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(cold/float64(b.N), "cold-s")
 			b.ReportMetric(100*unchanged/cold, "unchanged-%-of-cold")
 			b.ReportMetric(oneCore/cold, "two-cores/one")
 			b.ReportMetric(manyPeak, "peak-MiB")
-			b.ReportMetric(manyPeak/fewPeak, "peak-200/20-tasks")
+			b.ReportMetric(manyPeak/fewPeak, "peak-600/200-tasks")
 		})
 	}
 }

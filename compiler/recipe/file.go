@@ -96,7 +96,7 @@ func explain(source *diag.File, err error) error {
 			for name := range keys[table] {
 				known = append(known, name)
 			}
-			list.Errorf(spanOf(source, &e), "unknown key `%s`", key).Suggest(key, known)
+			_ = list.Errorf(spanOf(source, &e), "unknown key `%s`", key).Suggest(key, known)
 		}
 	case errors.As(err, &malformed):
 		message := strings.TrimPrefix(malformed.Error(), "toml: ")
@@ -106,9 +106,9 @@ func explain(source *diag.File, err error) error {
 			message = fmt.Sprintf("`%s` has a value of the wrong type", key)
 		}
 		if d := list.Errorf(spanOf(source, malformed), "%s", message); example != "" {
-			d.Fixf("write it like %s = %s", key, example)
+			_ = d.Fixf("write it like %s = %s", key, example)
 		} else if isKnown {
-			d.Fixf("start each family with [[family]]")
+			_ = d.Fixf("start each family with [[family]]")
 		}
 	default:
 		return fmt.Errorf("%s: %w", source.Name, err)
