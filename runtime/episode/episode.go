@@ -12,12 +12,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/tev/tev/runtime/grader"
 	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/runtime/snapshot"
+	"github.com/tev/tev/stdlib/wire"
 )
 
 // The defaults of an episode.
@@ -28,20 +28,22 @@ const (
 
 // Options are the rules of an episode.
 type Options struct {
-	// Lambda scales the reward for progress. Zero pays for passing only; see [DefaultLambda].
+	// Lambda, from 0 to 1, scales the reward for progress. Zero pays for passing only; see [DefaultLambda].
 	Lambda float64
 	// Turns is the most commands. Zero takes the family's limit, or else [DefaultTurns].
 	Turns int
 	// Timeout bounds the whole episode, the time between commands included. Zero means no bound.
 	Timeout time.Duration
+	// CommandTimeout bounds one command. Zero takes the family's limit, or else the sandbox's.
+	CommandTimeout time.Duration
 }
 
 // Validate refuses rules under which rewards would mislead.
 func (o Options) Validate() error {
 	switch {
-	case math.IsNaN(o.Lambda) || math.IsInf(o.Lambda, 0) || o.Lambda < 0:
-		return fmt.Errorf("lambda must be a number that is 0 or more, not %v", o.Lambda)
-	case o.Turns < 0 || o.Timeout < 0:
+	case !(o.Lambda >= 0 && o.Lambda <= 1):
+		return fmt.Errorf("lambda must be a number from 0 to 1, so that progress cannot be worth more than passing, not %v", o.Lambda)
+	case o.Turns < 0 || o.Timeout < 0 || o.CommandTimeout < 0:
 		return errors.New("the limits on turns and time cannot be negative")
 	}
 	return nil
@@ -49,6 +51,10 @@ func (o Options) Validate() error {
 
 // ErrEnded is returned for a step of an episode that has ended.
 var ErrEnded = errors.New("the episode has ended")
+
+// ErrStopped, as the cause of a context's end, says that the operator stopped
+// the episode. The agent had no part in that, so it is an [InfraError].
+var ErrStopped = errors.New("the episode was stopped before its end")
 
 // Episode is one attempt at a task. It serves one call at a time.
 // It holds a sandbox until it ends, so call [Episode.Finish] in any case.
@@ -59,6 +65,8 @@ type Episode struct {
 	box      sandbox.Sandbox
 	files    grader.Workspace
 	warmed   chan struct{}
+	unworked wire.Verdict // of no files, once warmed
+	grading  time.Duration
 	record   Record
 }
 
@@ -76,13 +84,13 @@ func start(ctx context.Context, backend sandbox.Backend, task Task, options Opti
 	if err != nil {
 		return nil, err
 	}
-	spec.Solution = solution
+	spec.Solution, spec.Limits.Timeout = solution, cmp.Or(options.CommandTimeout, spec.Limits.Timeout)
 
 	e := &Episode{task: task, options: options, warmed: make(chan struct{}), record: Record{TaskID: task.ID, Turns: []Turn{}}}
 	go func() {
 		defer close(e.warmed)
 		// The worker is shared, so a cancelled start must not kill it. A failure comes again when grading.
-		_ = task.Graders.Warm(context.WithoutCancel(ctx), task.gradingTask())
+		e.unworked, _ = task.Graders.Grade(context.WithoutCancel(ctx), task.gradingTask(), &grader.Workspace{}, false)
 	}()
 	if e.box, err = backend.Start(ctx, spec); err != nil {
 		return nil, err
@@ -95,6 +103,19 @@ func start(ctx context.Context, backend sandbox.Backend, task Task, options Opti
 
 // Ended reports whether the episode is over.
 func (e *Episode) Ended() bool { return e.record.End != "" }
+
+// Record is the episode so far. Its turns are good until the next call.
+func (e *Episode) Record() Record {
+	record := e.record
+	if record.Nodes == nil {
+		<-e.warmed
+		record.Nodes = e.unworked.Nodes
+	}
+	return record
+}
+
+// GradingTime is how long the episode has waited for its grades.
+func (e *Episode) GradingTime() time.Duration { return e.grading }
 
 // Step runs one command as a turn. A context that ends first abandons the
 // episode, which is still scored, since a slow command is the agent's doing.
@@ -143,6 +164,8 @@ func (e *Episode) run(ctx context.Context, command string) (sandbox.Result, End,
 	switch {
 	case err == nil:
 		return result, "", nil
+	case errors.Is(context.Cause(ctx), ErrStopped):
+		err = context.Cause(ctx)
 	case ctx.Err() != nil:
 		return cutShort("the command was interrupted", 130), Abandoned, nil
 	case limited.Err() != nil:
@@ -162,12 +185,14 @@ func cutShort(why string, exitCode int) sandbox.Result {
 // Finish returns the record. An episode that has not ended is verified as
 // [Abandoned], which may change the potential and reward of its last turn.
 func (e *Episode) Finish(ctx context.Context) Record {
-	if !e.Ended() {
-		end := Abandoned
-		if !e.deadline.IsZero() && !time.Now().Before(e.deadline) {
-			end = Timeout
-		}
-		_ = e.end(ctx, end) // the record has the error
+	switch {
+	case e.Ended():
+	case !e.deadline.IsZero() && !time.Now().Before(e.deadline):
+		_ = e.end(ctx, Timeout) // the record has the error
+	case errors.Is(context.Cause(ctx), ErrStopped):
+		e.fail(context.Cause(ctx))
+	default:
+		_ = e.end(ctx, Abandoned)
 	}
 	return e.record
 }
@@ -198,13 +223,14 @@ func (e *Episode) end(ctx context.Context, end End) error {
 		return err
 	}
 	e.record.End = end
-	total := e.record.bonus() + float64(e.options.Lambda*e.record.Potential)
+	total := Return(e.record.Passed, e.record.Potential, e.options.Lambda)
 	e.record.Return = &total
 	return nil
 }
 
 // grade scores the files, and pays the latest turn. The pool bounds its time.
 func (e *Episode) grade(ctx context.Context, verify bool) error {
+	defer func(start time.Time) { e.grading += time.Since(start) }(time.Now())
 	<-e.warmed
 	verdict, err := e.task.Graders.Grade(context.WithoutCancel(ctx), e.task.gradingTask(), &e.files, verify)
 	if err != nil {

@@ -15,13 +15,16 @@ const (
 	InfraError  End = "infra_error"
 )
 
-// Record is a finished episode.
+// Ends lists them all.
+var Ends = []End{Submitted, TurnLimit, Timeout, SandboxDied, Abandoned, InfraError}
+
+// Record is an episode. End and Return are set once it has ended.
 type Record struct {
 	TaskID    string   `json:"task_id"`
 	End       End      `json:"end"`
 	Passed    bool     `json:"passed"`
 	Potential float64  `json:"potential"`
-	Return    *float64 `json:"return"` // nil exactly for an InfraError
+	Return    *float64 `json:"return"` // nil for an InfraError
 	Error     string   `json:"error,omitempty"`
 	Turns     []Turn   `json:"turns"`
 
@@ -50,13 +53,15 @@ func (r *Record) take(verdict wire.Verdict, lambda float64) {
 		before = r.Turns[last-1].Potential
 	}
 	r.Turns[last].Potential = r.Potential
-	// The conversion stops a fused multiply-add, which would make rewards differ by processor.
-	r.Turns[last].Reward = r.bonus() + float64(lambda*(r.Potential-before))
+	r.Turns[last].Reward = Return(r.Passed, r.Potential-before, lambda)
 }
 
-func (r *Record) bonus() float64 {
-	if r.Passed {
-		return 1
+// Return is passed + λ·progress.
+func Return(passed bool, progress, lambda float64) float64 {
+	bonus := 0.0
+	if passed {
+		bonus = 1
 	}
-	return 0
+	// The conversion stops a fused multiply-add, which would make rewards differ by processor.
+	return bonus + float64(lambda*progress)
 }

@@ -46,7 +46,13 @@ func (r *Runner) Task(name string) (Task, error) {
 		State:     func() ([]byte, error) { return d.Read(sealed, dataset.StateFile) },
 		Workspace: func() (string, error) { return d.Workspace(sealed) },
 		Solution:  func() (string, error) { return d.Solution(family) },
-		Hide:      hide,
+		Revision:  family.Revision,
+		Visible:   sealed.Visible(),
+		Instruction: func() (string, error) {
+			text, err := d.Read(sealed, dataset.InstructionFile)
+			return string(text), err
+		},
+		Hide: hide,
 	}, err
 }
 

@@ -16,6 +16,10 @@ type Task struct {
 	ID       string
 	Contract wire.Contract
 	Graders  *grader.Pool
+	// Revision is the family's, and Visible a digest of all that the agent is given.
+	Revision, Visible string
+	// Instruction reads what the agent is asked to do.
+	Instruction func() (string, error)
 	// State reads the sealed state.
 	State func() ([]byte, error)
 	// Workspace gives the folder that becomes /app.
@@ -37,10 +41,15 @@ func (t Task) OutputPaths() []string {
 
 // Grade verifies the outputs in a host folder, which may hold anything at all.
 func (t Task) Grade(ctx context.Context, workspace string) (wire.Verdict, error) {
+	return t.GradeFiles(ctx, func() []snapshot.File { return snapshot.Read(workspace, t.OutputPaths()) })
+}
+
+// GradeFiles verifies the files that read gives. The task is loaded meanwhile.
+func (t Task) GradeFiles(ctx context.Context, read func() []snapshot.File) (wire.Verdict, error) {
 	warmed := make(chan error)
 	go func() { warmed <- t.Graders.Warm(ctx, t.gradingTask()) }()
 	var files grader.Workspace
-	files.Apply(snapshot.Read(workspace, t.OutputPaths()))
+	files.Apply(read())
 	if err := <-warmed; err != nil {
 		return wire.Verdict{}, err
 	}

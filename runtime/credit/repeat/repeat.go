@@ -1,0 +1,38 @@
+// Package repeat finds the turns in which an agent goes round in circles, by RIVER's rule.
+//
+// A turn is a repeat when its command and its observation both have a Jaccard
+// similarity above 0.8 with those of one earlier turn. The sets are of words
+// between white space, without the exit-code line. Two empty sets are alike.
+package repeat
+
+import "strings"
+
+// Turn is what the rule reads of a turn.
+type Turn struct{ Command, Observation string }
+
+// Find tells for each turn whether it is a repeat. An observation is split
+// into words only if its command is like another, which most are not.
+func Find(turns []Turn) []bool {
+	commands, observations := make([]text, len(turns)), make([]text, len(turns))
+	repeats := make([]bool, len(turns))
+	for i, turn := range turns {
+		commands[i].source, observations[i].source = turn.Command, withoutExitCode(turn.Observation)
+		// Latest first, since a loop repeats what it has just done.
+		for j := i - 1; j >= 0 && !repeats[i]; j-- {
+			repeats[i] = commands[i].like(&commands[j]) && observations[i].like(&observations[j])
+		}
+	}
+	return repeats
+}
+
+// withoutExitCode drops a last line of the form "(exit_code=N)".
+func withoutExitCode(observation string) string {
+	trimmed := strings.TrimRight(observation, " \t\r\n")
+	start := strings.LastIndexByte(trimmed, '\n') + 1
+	code, opened := strings.CutPrefix(trimmed[start:], "(exit_code=")
+	code, closed := strings.CutSuffix(strings.TrimPrefix(code, "-"), ")")
+	if opened && closed && code != "" && strings.Trim(code, "0123456789") == "" {
+		return trimmed[:start]
+	}
+	return observation
+}

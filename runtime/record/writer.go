@@ -1,0 +1,86 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tev/tev/runtime/jsonl"
+)
+
+// Writer appends to a file. Many goroutines may share one, and many processes one file.
+type Writer struct {
+	mu   sync.Mutex
+	file *os.File
+	lost error // the first failure
+}
+
+// opening is how every line begins.
+var opening = []byte(`{"format":`)
+
+// Open makes the file if it is absent, and refuses one that holds something else.
+func Open(path string) (*Writer, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return nil, fmt.Errorf("cannot record episodes: %w", err)
+	}
+	head := make([]byte, len(opening))
+	n, _ := file.ReadAt(head, 0) // a short file may be a first line that was cut
+	first, _, _ := bytes.Cut(head[:n], []byte("\n"))
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || !bytes.HasPrefix(opening, first) {
+		return nil, errors.Join(fmt.Errorf("%s is not a file of episode records: name a new file, or one that holds them", path), file.Close())
+	}
+	return &Writer{file: file}, nil
+}
+
+// Append sets the entry's format and writes it. Once it has returned, the line outlives a kill.
+func (w *Writer) Append(entry Entry) error {
+	entry.Format = Format
+	text, err := jsonl.Encode(entry)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		err = w.append(append(text, '\n'))
+	}
+	if err != nil {
+		err = fmt.Errorf("episode %s was not recorded: %w", entry.EpisodeID, err)
+	}
+	w.lost = cmp.Or(w.lost, err)
+	return err
+}
+
+func (w *Writer) append(line []byte) error {
+	// A file system without locks still appends each write whole, which is enough but for a kill.
+	fd := int(w.file.Fd())
+	for unix.Flock(fd, unix.LOCK_EX) == unix.EINTR {
+	}
+	defer func() { _ = unix.Flock(fd, unix.LOCK_UN) }()
+
+	info, err := w.file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() > 0 {
+		var last [1]byte
+		if _, err := w.file.ReadAt(last[:], info.Size()-1); err != nil {
+			return err
+		}
+		if last[0] != '\n' { // a writer was killed, or ran out of disk
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	_, err = w.file.Write(line)
+	return err
+}
+
+// Close puts the file on disk, and reports the first episode that was not recorded.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return errors.Join(w.lost, w.file.Sync(), w.file.Close())
+}
