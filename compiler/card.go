@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/tev/tev/compiler/prompts"
+	"github.com/tev/tev/compiler/qualify"
 	"github.com/tev/tev/compiler/recipe"
 	"github.com/tev/tev/runtime/dataset"
 )
@@ -35,7 +36,7 @@ type tierCount struct {
 	Tasks        map[string]int // by split
 }
 
-func writeCard(w io.Writer, m *dataset.Manifest, gates []GateRow) error {
+func writeCard(w io.Writer, m *dataset.Manifest, gates qualify.Summary) error {
 	var splits []string
 	for _, split := range splitsOf(m) {
 		splits = append(splits, split.name)

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tev/tev/compiler/qualify"
 	"github.com/tev/tev/compiler/receipt"
 	"github.com/tev/tev/compiler/staging"
 	"github.com/tev/tev/runtime/dataset"
@@ -52,14 +53,14 @@ func (o Options) phase(name string, total int) (step func()) {
 type Result struct {
 	Dir string `json:"dataset"`
 	// UpToDate means that the dataset was found right and was not touched.
-	UpToDate bool           `json:"up_to_date"`
-	Tasks    int            `json:"tasks"`
-	Made     int            `json:"generated"`
-	Reused   int            `json:"reused"`
-	First    string         `json:"first_task,omitempty"`
-	Skipped  []dataset.Skip `json:"skipped"`
-	Gates    []GateRow      `json:"gates"`
-	Signed   bool           `json:"signed"`
+	UpToDate bool            `json:"up_to_date"`
+	Tasks    int             `json:"tasks"`
+	Made     int             `json:"generated"`
+	Reused   int             `json:"reused"`
+	First    string          `json:"first_task,omitempty"`
+	Skipped  []dataset.Skip  `json:"skipped"`
+	Gates    qualify.Summary `json:"gates"`
+	Signed   bool            `json:"signed"`
 }
 
 // Compile writes the dataset to the recipe's Output. It redoes only what is

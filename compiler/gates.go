@@ -1,77 +1,84 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"slices"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
 
+	"github.com/tev/tev/compiler/qualify"
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/stdlib/wire"
 )
+
+// examineFactor is how many times the limit on generating a task its gates may take in the program, which makes several more.
+const examineFactor = 10
 
 // gates qualifies the tasks of one family. Its qualify is called from several goroutines.
 type gates struct {
-	family   *Family
-	program  string // the host's build
-	solution string // the folder to show at /solution, or ""
-	scratch  string // a folder that is removed after the compile
-	options  Options
+	*maker
+	// examiners has the idle second processes, each of which generates a task again and examines it.
+	examiners chan *generator
 }
 
 func newGates(m *maker) *gates {
-	return &gates{family: m.family, program: m.program, solution: m.solutionDir(), scratch: m.area.Scratch, options: m.options}
-}
-
-func (g *gates) close() {}
-
-// candidate is a task that was generated and is not yet sealed.
-type candidate struct {
-	task dataset.Task
-	// dir is its staged folder, complete but for gates.json. The gates must not write to it.
-	dir string
-	// generated is the same in memory.
-	generated *generated
-	// generator is the process that made it, free for the length of the call.
-	generator *generator
-}
-
-// gateResults is the content of gates.json. It must be the same on every machine.
-type gateResults struct {
-	Gates []gateResult `json:"gates"`
-}
-
-type gateResult struct {
-	Name string `json:"name"`
-}
-
-// qualify runs the gates that look at one task. A *badLuck skips the seed; any other error ends the compile.
-func (g *gates) qualify(context.Context, candidate) (gateResults, error) {
-	return gateResults{Gates: []gateResult{}}, nil
-}
-
-// GateRow is one line of the table of gates, in the card and at the end of a compile.
-type GateRow struct {
-	Name   string `json:"name"`
-	Passed int    `json:"passed"` // tasks
-	Note   string `json:"note,omitempty"`
-}
-
-// gateTable sums up the gates.json of each sealed task, so a merge gives the same table as one run.
-type gateTable struct {
-	rows []GateRow
-}
-
-func (t *gateTable) add(gatesJSON []byte) error {
-	var results gateResults
-	if err := json.Unmarshal(gatesJSON, &results); err != nil {
-		return err
+	g := &gates{m, make(chan *generator, runtime.GOMAXPROCS(0))}
+	for range cap(g.examiners) {
+		timeout := examineFactor * cmp.Or(m.options.TaskTimeout, DefaultTaskTimeout)
+		g.examiners <- &generator{family: m.family, program: m.program, timeout: timeout, examines: true}
 	}
-	// A task that is sealed has passed distinct, which is judged on the whole dataset.
-	for _, result := range append(results.Gates, gateResult{Name: distinctGate}) {
-		i := slices.IndexFunc(t.rows, func(row GateRow) bool { return row.Name == result.Name })
-		if i < 0 {
-			i, t.rows = len(t.rows), append(t.rows, GateRow{Name: result.Name})
-		}
-		t.rows[i].Passed++
+	return g
+}
+
+func (g *gates) close() {
+	for range cap(g.examiners) {
+		(<-g.examiners).close()
 	}
-	return nil
+}
+
+// qualify runs the gates on a task that is staged in dir, complete but for gates.json.
+// A *badLuck skips the seed; any other error ends the compile.
+func (g *gates) qualify(ctx context.Context, task dataset.Task, dir string, first *generated) (*qualify.Results, error) {
+	again, err := g.examine(ctx, task.Draw)
+	if err != nil {
+		return nil, err
+	}
+	candidate := qualify.Task{
+		ID: task.ID, Contract: first.contract, Files: first.files, Again: again.files, Examination: again.examination,
+		Dir: dir, Scratch: g.area.Scratch, Solution: g.solutionDir(), Program: g.program, Hello: g.family.hello(), Sandbox: g.options.Sandbox,
+	}
+	for _, waiver := range g.family.Plan.Waivers {
+		candidate.Waived = append(candidate.Waived, waiver.Name)
+	}
+	results, finding, err := candidate.Qualify(ctx)
+	if finding != nil {
+		return nil, g.family.refusal(task.Draw, *finding)
+	}
+	return results, err
+}
+
+func (g *gates) examine(ctx context.Context, draw dataset.Draw) (*generated, error) {
+	examiner := <-g.examiners
+	defer func() { g.examiners <- examiner }()
+	again, err := examiner.generate(ctx, draw)
+	if luck := new(badLuck); errors.As(err, &luck) {
+		return nil, g.family.refusal(draw, qualify.Unrepeatable(luck.reason))
+	}
+	return again, err
+}
+
+// refusal places a gate's finding in the source. What follows the first line of its message is evidence.
+func (f *Family) refusal(draw dataset.Draw, finding wire.Finding) error {
+	headline, evidence, _ := strings.Cut(finding.Message, "\n")
+	finding.Message = fmt.Sprintf("gate %s: %s", finding.Gate, headline)
+	var err error = f.explain(draw, &finding.Failure).Fixf("%s", finding.Fix)
+	if evidence != "" {
+		err = errors.Join(err, errors.New(evidence))
+	}
+	if finding.Unlucky {
+		return &badLuck{reason: finding.Message, cause: err}
+	}
+	return err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tev/tev/lang/diag"
 	"github.com/tev/tev/runtime/dataset"
 	"github.com/tev/tev/runtime/grader"
+	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
 )
 
@@ -23,13 +24,16 @@ type generator struct {
 	family  *Family
 	program string
 	timeout time.Duration
-	worker  *grader.Worker // started when first needed
+	// examines has the program put each task through its share of the gates too.
+	examines bool
+	worker   *grader.Worker // started when first needed
 }
 
 // generated is a task before the gates.
 type generated struct {
-	contract wire.Contract
-	files    map[string][]byte // by path in the task's folder
+	contract    wire.Contract
+	files       map[string][]byte // by path in the task's folder
+	examination *wire.Examination
 }
 
 // badLuck is a failure that skips the seed.
@@ -61,7 +65,7 @@ func (g *generator) generate(ctx context.Context, draw dataset.Draw) (*generated
 	timeout := cmp.Or(g.timeout, DefaultTaskTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	reply, blobs, err := g.worker.Call(limited, wire.Request{Generate: &wire.Generate{Tier: draw.Tier, Seed: draw.Seed}})
+	reply, blobs, err := g.worker.Call(limited, wire.Request{Generate: &wire.Generate{Tier: draw.Tier, Seed: draw.Seed, Examine: g.examines}})
 	switch {
 	case err != nil:
 		g.close()
@@ -80,7 +84,7 @@ func (g *generator) generate(ctx context.Context, draw dataset.Draw) (*generated
 
 	contract, err := json.MarshalIndent(reply.Task.Contract, "", "  ")
 	config, configErr := prompts.Config(dataset.Task{ID: draw.TaskID(), Draw: draw})
-	task := &generated{contract: reply.Task.Contract, files: map[string][]byte{
+	task := &generated{contract: reply.Task.Contract, examination: reply.Task.Examination, files: map[string][]byte{
 		dataset.InstructionFile: []byte(reply.Task.Instruction),
 		dataset.ConfigFile:      config,
 		dataset.ContractFile:    append(contract, '\n'),
@@ -114,12 +118,13 @@ func (g *generator) explainStop(draw dataset.Draw, err error, timeout time.Durat
 		return err
 	}
 	failure, fix := &wire.Failure{}, "make the tier smaller, or look for a list or a loop that grows without end"
+	doing := value.If(g.examines, "putting one task through the gates", "generating one task")
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		failure.Message = fmt.Sprintf("generating one task was stopped at the limit of %v", timeout)
+		failure.Message = fmt.Sprintf("%s was stopped at the limit of %v", doing, timeout)
 		fix += "; --task-timeout raises the limit"
 	case outOfMemory.MatchString(stopped.Stderr):
-		failure.Message = fmt.Sprintf("generating one task was stopped at the limit of %d GiB of memory", workerMemoryGiB)
+		failure.Message = fmt.Sprintf("%s was stopped at the limit of %d GiB of memory", doing, workerMemoryGiB)
 	case errors.Is(err, wire.ErrTooLarge):
 		failure.Message = "the task is too large to seal: " + stopped.Err.Error()
 	case strings.Contains(stopped.Err.Error(), "signal: killed"):

@@ -181,7 +181,7 @@ func (m *maker) stage(ctx context.Context, g *generator, gates *gates, task data
 			return err
 		}
 	}
-	results, err := gates.qualify(ctx, candidate{task: task, dir: dir, generated: generated, generator: g})
+	results, err := gates.qualify(ctx, task, dir, generated)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/tev/tev/compiler/prompts"
+	"github.com/tev/tev/compiler/qualify"
 	"github.com/tev/tev/compiler/staging"
 	"github.com/tev/tev/runtime/dataset"
 	"github.com/tev/tev/stdlib/wire"
@@ -73,8 +74,8 @@ func list(m *dataset.Manifest, outcomes []outcome) {
 }
 
 // describe gives emit the files that are derived from the tasks: a parquet file for each split, and the card.
-func describe(m *dataset.Manifest, read func(dataset.Task, string) ([]byte, error), emit func(name string, write func(io.Writer) error) error) ([]GateRow, error) {
-	var table gateTable
+func describe(m *dataset.Manifest, read func(dataset.Task, string) ([]byte, error), emit func(name string, write func(io.Writer) error) error) (qualify.Summary, error) {
+	var tally qualify.Tally
 	rowOf := func(task dataset.Task) (prompts.Row, error) {
 		instruction, instructionErr := read(task, dataset.InstructionFile)
 		contractJSON, contractErr := read(task, dataset.ContractFile)
@@ -83,15 +84,15 @@ func describe(m *dataset.Manifest, read func(dataset.Task, string) ([]byte, erro
 			return prompts.Row{}, err
 		}
 		var contract wire.Contract
-		err := errors.Join(json.Unmarshal(contractJSON, &contract), table.add(gatesJSON))
+		err := errors.Join(json.Unmarshal(contractJSON, &contract), tally.Add(task.Family, gatesJSON))
 		return prompts.NewRow(task, string(instruction), contract.Image), err
 	}
 	for _, split := range splitsOf(m) {
 		if err := emit(prompts.File(split.name), func(w io.Writer) error { return prompts.Write(w, split.tasks, rowOf) }); err != nil {
-			return nil, err
+			return qualify.Summary{}, err
 		}
 	}
-	return table.rows, emit(dataset.CardName, func(w io.Writer) error { return writeCard(w, m, table.rows) })
+	return tally.Summary(), emit(dataset.CardName, func(w io.Writer) error { return writeCard(w, m, tally.Summary()) })
 }
 
 // tidyTasks removes the folders of skipped seeds and of earlier compiles, and gives each task its empty output folder.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -13,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tev/tev/compiler"
+	"github.com/tev/tev/compiler/qualify"
 	"github.com/tev/tev/compiler/recipe"
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/runtime/sandbox"
 )
 
 type compileFlags struct {
@@ -99,7 +100,7 @@ func (f *compileFlags) recipe(command *cobra.Command, names []string) (r recipe.
 	return r, nil
 }
 
-func (a *app) compile(ctx context.Context, r recipe.Recipe, f *compileFlags) error {
+func (a *app) compile(ctx context.Context, r recipe.Recipe, f *compileFlags) (err error) {
 	key, err := f.sign.key()
 	if err != nil {
 		return err
@@ -115,7 +116,14 @@ func (a *app) compile(ctx context.Context, r recipe.Recipe, f *compileFlags) err
 		return err
 	}
 	options := compiler.Options{Key: key, TaskTimeout: f.taskTimeout, Progress: a.Progress}
-	options.Sandbox = sync.OnceValues(f.sandbox.backend)
+	options.Sandbox = sync.OnceValues(func() (sandbox.Backend, error) {
+		backend, err := f.sandbox.open(ctx, "")
+		if err == nil {
+			a.Notef("Solutions run in the %s sandbox", backend.Name())
+		}
+		return backend, err
+	})
+	defer closeInto(&err, f.sandbox.close)
 	if f.check {
 		return a.checkDataset(ctx, order, r.Output, options)
 	}
@@ -168,12 +176,12 @@ func (a *app) printSealed(result *compiler.Result, whole bool) {
 	}
 }
 
-func (a *app) printGates(gates []compiler.GateRow) {
-	var rows [][]string
-	for _, gate := range gates {
-		rows = append(rows, []string{gate.Name, fmt.Sprint(gate.Passed), gate.Note})
+func (a *app) printGates(gates qualify.Summary) {
+	for _, table := range gates.Tables() {
+		a.Table(table.Header, table.Rows)
 	}
-	if len(rows) > 0 {
-		a.Table([]string{"gate", "passed", "note"}, rows)
+	a.Printf("\n%s", gates.Closing())
+	for _, warning := range gates.Warnings {
+		a.Notef("warning: %s", warning)
 	}
 }

@@ -38,10 +38,19 @@ type Recorder interface {
 	Record(*Damaged)
 	// State points at what must be sealed.
 	State() any
+	// CopyFrom fills a new log from one of the same type, as if the named corruption had hit nothing.
+	CopyFrom(other Recorder, except string)
 }
 
 // State implements [Recorder].
 func (l *Log[K]) State() any { return &l.Hits }
+
+// CopyFrom implements [Recorder].
+func (l *Log[K]) CopyFrom(other Recorder, except string) {
+	l.Hits = value.Map(other.(*Log[K]).Hits, func(hits *Hits[K]) *Hits[K] {
+		return value.If(hits.Corruption == except, &Hits[K]{Path: hits.Path, Corruption: except}, hits)
+	})
+}
 
 // Record implements [Recorder].
 func (l *Log[K]) Record(file *Damaged) {

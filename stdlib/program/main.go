@@ -2,6 +2,7 @@
 package program
 
 import (
+	"github.com/tev/tev/stdlib/gates"
 	"github.com/tev/tev/stdlib/task"
 	"github.com/tev/tev/stdlib/wire"
 	"github.com/tev/tev/stdlib/worker"
@@ -19,6 +20,9 @@ func Main(family *task.Family, revision string) {
 				return nil, nil, failure
 			}
 			message, blobs := generated.Message()
+			if request.Examine {
+				message.Examination = gates.Examine(generated)
+			}
 			return message, blobs, nil
 		},
 	})

@@ -2,6 +2,7 @@ package task
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/tev/tev/stdlib/grade"
 	"github.com/tev/tev/stdlib/table"
@@ -15,9 +16,10 @@ func (v Value) Table() *table.Table {
 	return nil
 }
 
-// Suppose computes the outputs again from a world whose tables went through replace. The task is not changed.
+// Suppose computes the outputs again from a world whose tables went through replace, and in which
+// the corruption INPUT.NAME went unnoticed. The task is not changed.
 // A stage's value that then fails keeps its true content, an output that fails is left out, and both set stumbled.
-func (t *Task) Suppose(replace func(*table.Table) *table.Table) (outputs []grade.Output, stumbled bool) {
+func (t *Task) Suppose(replace func(*table.Table) *table.Table, unnoticed string) (outputs []grade.Output, stumbled bool) {
 	other := &Task{Definition: t.Family.Define(t.Tier)}
 	for i, v := range other.World {
 		if known := t.World[i]; v.At == nil {
@@ -29,7 +31,7 @@ func (t *Task) Suppose(replace func(*table.Table) *table.Table) (outputs []grade
 		}
 	}
 	for i, input := range other.Inputs {
-		assign(input.Defects.State(), t.Inputs[i].Defects.State())
+		input.Defects.CopyFrom(t.Inputs[i].Defects, strings.TrimPrefix(unnoticed, input.Name+"."))
 	}
 	for i, stage := range other.Stages {
 		for j, v := range stage.Values {
