@@ -6,6 +6,7 @@ import (
 	"weak"
 
 	"github.com/tev/tev/stdlib/cell"
+	"github.com/tev/tev/stdlib/grade/reason"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
 )
@@ -44,10 +45,11 @@ func pair(got, want *table.Table) *pairing {
 // findPartners hashes a key only when the rows have stopped coming in want's order.
 func findPartners(partner []int32, rows []table.Row, want *table.Table) {
 	index, t := want.Index(), want.Type
+	lacksKey := func(row table.Row) bool { return t.AnyAbsent(row) && reason.AbsentKey(t, row) >= 0 }
 	next, inOrder := 0, true
 	for i, row := range rows {
 		j := next
-		if !inOrder || j == len(want.Rows) || !index.SameKey(row, want.Rows[j]) || t.AnyAbsent(row) || t.AnyAbsent(want.Rows[j]) {
+		if !inOrder || j == len(want.Rows) || !index.SameKey(row, want.Rows[j]) || lacksKey(row) || lacksKey(want.Rows[j]) {
 			j = index.Find(row)
 		}
 		if partner[i] = int32(j); j >= 0 {
