@@ -101,7 +101,8 @@ func isConstant(e *plan.Expr) bool {
 
 // mayBeGoConstant errs towards true.
 func mayBeGoConstant(e *plan.Expr) bool {
-	return e.Op == plan.OpLiteral || e.Op == plan.OpCall && !e.Draws() && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !mayBeGoConstant(arg) })
+	return e.Op == plan.OpLiteral ||
+		(e.Op == plan.OpConcat || e.Op == plan.OpCall && !e.Draws()) && !slices.ContainsFunc(e.Args, func(arg *plan.Expr) bool { return !mayBeGoConstant(arg) })
 }
 
 // isCheap reports whether computing e for nothing costs less than a closure.

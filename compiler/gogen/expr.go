@@ -129,7 +129,7 @@ func (f *function) with(e *plan.Expr) code {
 			statements = append(statements, fmt.Sprintf("%s.absent[%d] &^= 1 << %d", name, column.Index/8, column.Index%8))
 		}
 	}
-	return primary("func() %s {\n%s\nreturn &%s\n}()", f.goType(e.Type), lines(statements...), name)
+	return primary("%s()", f.closure("", f.goType(e.Type), lines(lines(statements...), "return &"+name)))
 }
 
 // nested is a conditional or a binding in the middle of an expression.
@@ -145,7 +145,13 @@ func (f *function) isFree(e *plan.Expr) bool { return isCheap(e) && !f.mayFail(e
 
 func (f *function) thunk(e *plan.Expr) string { return f.closure("", f.goType(e.Type), f.result(e)) }
 
+const maxInlinedClosures = 3
+
 func (f *function) closure(params, result, body string) string {
+	// Inlining a closure copies those within it, which makes Go's compiler exponential in their depth.
+	if strings.Count(body, "func(") > maxInlinedClosures {
+		body = "defer value.NoInline()\n" + body
+	}
 	if strings.Contains(body, "\n") || len(params)+len(body) > 70 {
 		body = "\n" + body + "\n"
 	}

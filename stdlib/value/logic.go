@@ -20,6 +20,9 @@ func decide(a, b func() bool, decisive bool) bool {
 	panic(err)
 }
 
+// NoInline does nothing. A closure that defers it is not inlined, and Go has no directive for that.
+func NoInline() {}
+
 // If picks one of two values that are both already computed.
 func If[T any](cond bool, a, b T) T {
 	if cond {
