@@ -25,10 +25,23 @@ func BenchmarkWarehouseGrade(b *testing.B) {
 			s := solve(b, "warehouse_etl", tier)
 			task := s.open(b)
 			python := startBaseline(b, task, s.workspace)
+			warmUp(b, task, edited(b, s, "", ""))
 			for _, answer := range []struct{ name, sql string }{{"right", ""}, {"shuffled", shuffledAndRenumbered}, {"wrong", mostlyWrong}} {
 				b.Run(answer.name, func(b *testing.B) { race(b, task, python, edited(b, s, answer.sql, "")) })
 			}
 		})
+	}
+}
+
+// warmUp grades until the worker's cache is full and its heap has stopped growing, as in a long run.
+func warmUp(b *testing.B, task episode.Task, workspace string) {
+	database := filepath.Join(workspace, "output/warehouse.db")
+	info, err := os.Stat(database)
+	must(b, err)
+	for range 500 << 20 / info.Size() {
+		touch(b, []string{database})
+		_, err := task.Grade(b.Context(), workspace)
+		must(b, err)
 	}
 }
 

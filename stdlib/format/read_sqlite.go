@@ -124,6 +124,7 @@ func (c *collector) values(values []database.Value, sources []int) error {
 		switch kind := column.Type.Kind; {
 		case v.Class == database.Integer && kind == table.Int:
 			*(*int64)(column.Cell(row)) = v.Int
+		case v.Class == database.Text && (kind == table.Timestamp || kind == table.Date) && cell.Parse(column.Type, v.Text, column.Cell(row)):
 		case v.Class == database.Text && !utf8.ValidString(v.Text):
 			return fmt.Errorf("has text that is not UTF-8 in column %s: %s", column.Header, cell.Quote(v.Text))
 		case v.Class == database.Text && kind == table.String:

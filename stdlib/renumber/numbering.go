@@ -19,6 +19,9 @@ type numbering struct {
 
 const repeated = table.Repeated + 1
 
+// denseSpread is how thinly ints may lie and still be looked up in a slice. It covers days numbered as YYYYMMDD.
+const denseSpread = 64
+
 func newNumbering(t *table.Table, position int) *numbering {
 	column := &t.Type.Columns[position]
 	n := &numbering{}
@@ -55,7 +58,7 @@ func (n *numbering) reserveInts(t *table.Table, position int) {
 			n.low, n.high = min(n.low, number), max(n.high, number)
 		}
 	}
-	if span := uint64(n.high - n.low); span <= 4*uint64(len(t.Rows)) {
+	if span := uint64(n.high - n.low); span <= denseSpread*uint64(len(t.Rows)) {
 		n.dense = make([]int32, span+1)
 	} else {
 		n.sparse = make(map[int64]int32, len(t.Rows))

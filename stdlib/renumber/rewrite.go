@@ -2,6 +2,7 @@ package renumber
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/table"
@@ -63,15 +64,66 @@ func (r *rewriter) rewriteIdentities() {
 	}
 }
 
+// rewriteOtherReferences runs once every row is settled. Sound int references, which are most of a
+// large table's, go side by side. The rest wait their turn, so that the same flaws are always explained.
 func (r *rewriter) rewriteOtherReferences() {
 	if r.outsideKey == nil {
 		return
 	}
-	for _, row := range r.Got.Rows {
-		for _, ref := range r.outsideKey {
+	var quick []translation
+	var others []reference
+	for _, ref := range r.outsideKey {
+		if column := r.column(ref.column); column.Type.Kind == table.Int {
+			quick = append(quick, translation{ref, column.Offset, ref.target.written[0], ref.target.settledInts()})
+		} else {
+			others = append(others, ref)
+		}
+	}
+	type unsoundCell struct{ row, translation int32 }
+	unsound := table.InChunks(len(r.Got.Rows), func(from, to int) (unsound []unsoundCell) {
+		for i, row := range r.Got.Rows[from:to] {
+			for j := range quick {
+				if !table.Absent(row, quick[j].column) && !quick[j].apply(row) {
+					unsound = append(unsound, unsoundCell{int32(from + i), int32(j)})
+				}
+			}
+		}
+		return unsound
+	})
+	for _, at := range slices.Concat(unsound...) {
+		r.rewriteReference(r.Got.Rows[at.row], quick[at.translation].reference)
+	}
+	for _, ref := range others {
+		for _, row := range r.Got.Rows {
 			r.rewriteReference(row, ref)
 		}
 	}
+}
+
+// A translation rewrites one column of int references without visiting the rows that they point at.
+type translation struct {
+	reference
+	offset  uintptr
+	written *numbering
+	settled []int64
+}
+
+func (t *translation) apply(row table.Row) bool {
+	at := unsafe.Add(row, t.offset)
+	i := t.written.find(at)
+	if i >= 0 {
+		*(*int64)(at) = t.settled[i]
+	}
+	return i >= 0
+}
+
+// settledInts lists each row's new surrogate.
+func (r *rewriter) settledInts() []int64 {
+	column, numbers := r.column(r.surrogates[0]), make([]int64, len(r.Got.Rows))
+	for i, row := range r.Got.Rows {
+		numbers[i] = *(*int64)(column.Cell(row))
+	}
+	return numbers
 }
 
 func (r *rewriter) settle(i int) {

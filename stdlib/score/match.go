@@ -46,6 +46,7 @@ func MatchBy[R any](n *Notes, got, want *table.Table, columns []int, test func(g
 	gotRows, wantRows := table.Restore[R](got.Rows), table.Restore[R](want.Rows)
 	wrong := scan(n, len(gotRows), func(at *int, to int) {
 		for i, partner := *at, p.partner[:to]; i < len(partner); i++ {
+			want.Prefetch(partner, i)
 			if j := partner[i]; j >= 0 {
 				if *at = i; !test(gotRows[i], wantRows[j]) {
 					return

@@ -6,7 +6,6 @@ import (
 	"weak"
 
 	"github.com/tev/tev/stdlib/cell"
-	"github.com/tev/tev/stdlib/grade/reason"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
 )
@@ -27,10 +26,7 @@ func pair(got, want *table.Table) *pairing {
 		if repeat := want.Index().FirstRepeat; repeat != table.NotFound {
 			value.Fail("the rows to match have %s twice", cell.ShowKey(want.Type, want.Rows[repeat]))
 		}
-		inChunks(len(got.Rows), func(from, to int) struct{} {
-			findPartners(p.partner[from:to], got.Rows[from:to], want)
-			return struct{}{}
-		})
+		copy(p.partner, got.Join(want))
 	} else {
 		for i := range p.partner {
 			if p.partner[i] = int32(i); i >= len(want.Rows) {
@@ -40,22 +36,6 @@ func pair(got, want *table.Table) *pairing {
 	}
 	p.tally(len(want.Rows))
 	return p
-}
-
-// findPartners hashes a key only when the rows have stopped coming in want's order.
-func findPartners(partner []int32, rows []table.Row, want *table.Table) {
-	index, t := want.Index(), want.Type
-	lacksKey := func(row table.Row) bool { return t.AnyAbsent(row) && reason.AbsentKey(t, row) >= 0 }
-	next, inOrder := 0, true
-	for i, row := range rows {
-		j := next
-		if !inOrder || j == len(want.Rows) || !index.SameKey(row, want.Rows[j]) || lacksKey(row) || lacksKey(want.Rows[j]) {
-			j = index.Find(row)
-		}
-		if partner[i] = int32(j); j >= 0 {
-			next, inOrder = j+1, j == next
-		}
-	}
 }
 
 func (p *pairing) tally(wanted int) {

@@ -1,27 +1,9 @@
 package score
 
 import (
-	"runtime"
-	"sync"
-
+	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
 )
-
-// Fewer items than this are not worth a goroutine.
-const minChunk = 8192
-
-// inChunks splits [0, count) over the processors, and gives each part's result in order.
-func inChunks[T any](count int, work func(from, to int) T) []T {
-	results := make([]T, max(1, min(count/minChunk, runtime.GOMAXPROCS(0))))
-	run := func(i int) { results[i] = work(count*i/len(results), count*(i+1)/len(results)) }
-	var others sync.WaitGroup
-	for i := 1; i < len(results); i++ {
-		others.Go(func() { run(i) })
-	}
-	run(0)
-	others.Wait()
-	return results
-}
 
 // failures counts items, and keeps the positions of the first few.
 type failures struct {
@@ -39,11 +21,11 @@ func (f *failures) add(position int) {
 // which moves *at to each item before testing it, and returns at the first that fails or with *at == to.
 func scan(n *Notes, count int, skipPassing func(at *int, to int)) (all failures) {
 	// Muting goes by size alone, so that a reason does not depend on the number of processors.
-	if count >= 2*minChunk && n != nil && !n.muted {
+	if count >= 2*table.MinChunk && n != nil && !n.muted {
 		n.muted = true
 		defer func() { n.muted = false }()
 	}
-	chunks := inChunks(count, func(at, to int) (f failures) {
+	chunks := table.InChunks(count, func(at, to int) (f failures) {
 		untilError := func() {
 			for skipPassing(&at, to); at < to; skipPassing(&at, to) {
 				f.add(at)

@@ -28,6 +28,7 @@ type Index struct {
 	rows    []Row
 	columns []indexed
 	slots   []slot
+	plain   bool // every row has a key of its own
 }
 
 type indexed struct {
@@ -52,13 +53,14 @@ func (s slot) result() int {
 
 // NewIndex indexes rows of type t on the columns at the given positions.
 func NewIndex(t *Type, columns []int, rows []Row) *Index {
-	x := &Index{FirstRepeat: NotFound, rows: rows, slots: make([]slot, 1<<bits.Len(uint(len(rows)*3/2)))}
+	x := &Index{FirstRepeat: NotFound, plain: true, rows: rows, slots: make([]slot, 1<<bits.Len(uint(len(rows)*3/2)))}
 	for _, position := range columns {
 		column := &t.Columns[position]
 		x.columns = append(x.columns, indexed{position, column.Type.Kind, column.Offset})
 	}
 	for i, row := range rows {
 		if x.lacksKey(row) {
+			x.plain = false
 			continue
 		}
 		hash := x.hash(row)
@@ -67,7 +69,7 @@ func NewIndex(t *Type, columns []int, rows []Row) *Index {
 			*s = slot{uint32(hash >> 32), int32(i + 1)}
 			continue
 		}
-		s.row = min(s.row, -s.row)
+		s.row, x.plain = min(s.row, -s.row), false
 		if x.FirstRepeat == NotFound {
 			x.FirstRepeat = i
 		}

@@ -109,7 +109,7 @@ func (c comparison) values(t *table.Type, m margin, g, w unsafe.Pointer) *differ
 
 func (c comparison) lists(t *table.Type, m margin, g, w unsafe.Pointer) *difference {
 	if len(t.Elem.Keys) > 0 {
-		row, _, d := c.keyed(&table.Table{Type: t.Elem, Rows: load[[]table.Row](w)}, m, load[[]table.Row](g))
+		row, _, d := c.keyed(&table.Table{Type: t.Elem, Rows: load[[]table.Row](w)}, m, &table.Table{Type: t.Elem, Rows: load[[]table.Row](g)})
 		if d == nil {
 			return nil
 		}

@@ -85,7 +85,7 @@ func positionalDifference(got, want *table.Table) string {
 
 func keyedDifference(got, want *table.Table, ordered bool) string {
 	name := func(row table.Row, position int) string { return reason.Row(got, row, position) }
-	row, position, d := comparison{got}.keyed(want, margin{}, got.Rows)
+	row, position, d := comparison{got}.keyed(want, margin{}, got)
 	switch {
 	case d != nil && d.path == "":
 		return name(row, position) + " " + d.predicate
@@ -103,27 +103,27 @@ func keyedDifference(got, want *table.Table, ordered bool) string {
 }
 
 // keyed finds the first row, of got or else of want, that keeps two lists from holding the same rows in any order.
-func (c comparison) keyed(want *table.Table, m margin, got []table.Row) (table.Row, int, *difference) {
-	t, index := want.Type, want.Index()
-	if i := index.FirstRepeat; i != table.NotFound {
+func (c comparison) keyed(want *table.Table, m margin, got *table.Table) (table.Row, int, *difference) {
+	t := want.Type
+	if i := want.Index().FirstRepeat; i != table.NotFound {
 		return want.Rows[i], i, &difference{predicate: "is twice among the expected rows"}
 	}
-	seen := make([]bool, len(want.Rows))
-	for i, row := range got {
-		if position := reason.AbsentKey(t, row); position >= 0 {
-			return row, i, c.absent(t, row, position)
-		}
-		j := i
-		if j >= len(want.Rows) || !index.SameKey(row, want.Rows[j]) {
-			j = index.Find(row)
-		}
+	seen, flat := make([]bool, len(want.Rows)), flatten(t)
+	partners := got.Join(want)
+	for i, j := range partners {
+		want.Prefetch(partners, i)
+		row := got.Rows[i]
 		switch {
+		case j < 0 && reason.AbsentKey(t, row) >= 0:
+			return row, i, c.absent(t, row, reason.AbsentKey(t, row))
 		case j < 0:
 			return row, i, &difference{predicate: "is extra"}
 		case seen[j]:
 			return row, i, &difference{predicate: "is repeated"}
 		}
-		seen[j] = true
+		if seen[j] = true; flat != nil && flat.identical(row, want.Rows[j]) {
+			continue
+		}
 		if d := c.rows(t, m, row, want.Rows[j]); d != nil {
 			return row, i, d
 		}

@@ -25,6 +25,7 @@ const (
 	memoryBytes = 4 << 30
 	taskBytes   = 768 << 20
 	outputBytes = 384 << 20
+	hugeBytes   = 1 << 30 // of the heap, in huge pages
 )
 
 // Program is what generated code supplies.
@@ -69,9 +70,12 @@ func run(p Program) error {
 // tuneCollector makes collections rare. A request allocates tens of megabytes at once, so a small heap would
 // be collected several times in each; the ballast is never touched, and so takes no real memory.
 func tuneCollector() (ballast []byte) {
+	debug.SetGCPercent(-1) // a slice that overlapped freed memory would be cleared, and so take real memory
+	ballast = make([]byte, 96<<20)
+	useHugePages(hugeBytes)
 	debug.SetGCPercent(150)
 	debug.SetMemoryLimit(memoryBytes * 5 / 8)
-	return make([]byte, 96<<20)
+	return ballast
 }
 
 // showStacksOnQuit replaces Go's own handler, which cannot show a goroutine that is running on another thread.
