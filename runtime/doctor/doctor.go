@@ -32,7 +32,7 @@ type Finding struct {
 // A Report holds every finding, and what they add up to.
 type Report struct {
 	Findings   []Finding `json:"findings"`
-	Sandbox    string    `json:"sandbox"`     // the back end that "auto" takes; empty if none works
+	Sandbox    string    `json:"sandbox"`     // the back end that works, docker if both do; empty if none
 	CanCompile bool      `json:"can_compile"` // which takes Go, and python3 in that sandbox
 }
 
@@ -97,7 +97,7 @@ func (r *Report) checkDocker(ctx context.Context, options Options) bool {
 }
 
 func (r *Report) trySandbox(ctx context.Context, check, pythonRemedy string, options choose.Options) {
-	addSandbox := r.add(check, "Mend that, or use the other sandbox.")
+	addSandbox := r.add(check, "Mend that, or name the other sandbox with --sandbox.")
 	backend, err := choose.Open(ctx, options)
 	if err != nil {
 		addSandbox("", err)

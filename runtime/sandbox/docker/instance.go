@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 
@@ -50,8 +51,10 @@ func (b *backend) launchUnder(w *watch, s shape) (*instance, error) {
 	defer cancel()
 	config, host := s.configure(image, b.options.Runtime, b.owner)
 	created, err := b.api.ContainerCreate(ctx, config, host, nil, nil, "")
+	if errdefs.IsNotFound(err) {
+		b.forgetImage(s.image) // it has been pruned
+	}
 	if err != nil {
-		b.forgetImage(s.image) // it may have been pruned
 		return nil, err
 	}
 	c := &instance{id: created.ID, env: image.env, patience: b.patience}

@@ -81,7 +81,7 @@ func (b *backend) prepare(p *process, spec sandbox.Spec, limits sandbox.Limits) 
 	if p.stage, err = p.site.stages.acquire(entries); err != nil {
 		return nil, err
 	}
-	if p.cgroup, err = p.site.cgroups.create(limits.Ceiling()); err != nil {
+	if p.cgroup, err = p.site.cgroups.create(limits.Ceiling(), limits.CPUs); err != nil {
 		return nil, err
 	}
 	masks, err := b.view.masks(append([]string{p.site.dir}, spec.Hide...))
@@ -113,7 +113,7 @@ func checkKernel() error {
 	release := unix.ByteSliceToString(name.Release[:])
 	var major, minor int
 	if _, err := fmt.Sscanf(release, "%d.%d", &major, &minor); err != nil || major < 5 || major == 5 && minor < 14 {
-		return fmt.Errorf("the local sandbox needs Linux 5.14 or later, and this is %s: upgrade the kernel", release)
+		return fmt.Errorf("the local sandbox needs Linux 5.14 or later, and this is %s: upgrade the kernel, or use Docker", release)
 	}
 	return nil
 }

@@ -11,5 +11,8 @@ import (
 
 // New fails: only Linux has the namespaces.
 func New(Options) (sandbox.Backend, error) {
-	return nil, fmt.Errorf("the local sandbox needs Linux, and this is %s: run tev in a Linux virtual machine", runtime.GOOS)
+	return nil, fmt.Errorf("the local sandbox needs Linux, and this is %s: use Docker, or a Linux virtual machine", runtime.GOOS)
 }
+
+// HasCgroup reports false: only Linux has cgroups.
+func HasCgroup() (bool, error) { return false, nil }

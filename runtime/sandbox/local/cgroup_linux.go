@@ -15,35 +15,51 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// cgroups makes memory cgroups as children of the process's own.
+// cgroups makes cgroups as children of the process's own.
 type cgroups struct {
-	parent string
-	prefix string // of the children's paths; empty if none can be made
-	v2     bool
-	moved  bool // the process has stepped into a child of its own
-	count  atomic.Int64
+	parent    string
+	prefix    string // of the children's paths; empty if none can be made
+	cpuPrefix string // the same for CPU time, if that has a v1 hierarchy of its own
+	v2        bool
+	moved     bool // the process has stepped into a child of its own
+	count     atomic.Int64
 }
 
 func findCgroups(name string) *cgroups {
 	membership, _ := os.ReadFile("/proc/self/cgroup")
 	mounts, _ := os.ReadFile("/proc/self/mountinfo")
-	parent, v2 := memoryCgroup(string(membership), string(mounts))
+	parent, v2 := ownCgroup("memory", string(membership), string(mounts))
 	c := &cgroups{parent: parent, prefix: filepath.Join(parent, name), v2: v2}
-	writable := func(name string) bool { return unix.Access(filepath.Join(parent, name), unix.W_OK) == nil }
-	if parent == "" || !writable(".") || !writable("cgroup.procs") || v2 && !c.delegate() {
+	if !writable(parent) || v2 && !c.delegate() {
 		return &cgroups{}
+	}
+	if cpu, cpuV2 := ownCgroup("cpu", string(membership), string(mounts)); !v2 && !cpuV2 && cpu != parent && writable(cpu) {
+		c.cpuPrefix = filepath.Join(cpu, name)
 	}
 	return c
 }
 
-// memoryCgroup finds the folder of the process's memory cgroup, given
+func writable(dir string) bool {
+	return dir != "" && unix.Access(dir, unix.W_OK) == nil && unix.Access(filepath.Join(dir, "cgroup.procs"), unix.W_OK) == nil
+}
+
+// HasCgroup reports whether sandboxes get a cgroup, and so a hard ceiling on memory.
+func HasCgroup() (bool, error) {
+	s, err := joinSite()
+	if err != nil {
+		return false, err
+	}
+	return s.cgroups.prefix != "", s.leave()
+}
+
+// ownCgroup finds the folder of the process's cgroup for a controller, given
 // /proc/self/cgroup and /proc/self/mountinfo.
-func memoryCgroup(membership, mounts string) (dir string, v2 bool) {
-	hasMemory := func(list string) bool { return slices.Contains(strings.Split(list, ","), "memory") }
+func ownCgroup(controller, membership, mounts string) (dir string, v2 bool) {
+	controls := func(list string) bool { return slices.Contains(strings.Split(list, ","), controller) }
 	var path string
 	for line := range strings.Lines(membership) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(fields) == 3 && (hasMemory(fields[1]) || fields[1] == "" && path == "") {
+		if len(fields) == 3 && (controls(fields[1]) || fields[1] == "" && path == "") {
 			path, v2 = fields[2], fields[1] == ""
 		}
 	}
@@ -53,7 +69,7 @@ func memoryCgroup(membership, mounts string) (dir string, v2 bool) {
 		if len(mount) < 5 || len(system) < 3 || !within(path, mount[3]) || within(path, "/..") || path == "" {
 			continue
 		}
-		if v2 && system[0] == "cgroup2" || !v2 && system[0] == "cgroup" && hasMemory(system[2]) {
+		if v2 && system[0] == "cgroup2" || !v2 && system[0] == "cgroup" && controls(system[2]) {
 			return filepath.Join(mount[4], strings.TrimPrefix(path, mount[3])), v2
 		}
 	}
@@ -80,6 +96,7 @@ func (c *cgroups) delegate() bool {
 		_ = c.close()
 		return false
 	}
+	_ = set(c.parent, "cgroup.subtree_control", "+cpu") // it may not have been delegated
 	return true
 }
 
@@ -90,7 +107,7 @@ func (c *cgroups) close() error {
 	if !c.moved {
 		return nil
 	}
-	err := errors.Join(set(c.parent, "cgroup.subtree_control", "-memory"), set(c.parent, "cgroup.procs", 0))
+	err := errors.Join(set(c.parent, "cgroup.subtree_control", "-memory -cpu"), set(c.parent, "cgroup.procs", 0))
 	// What the process started meanwhile must leave with it.
 	pids, _ := os.ReadFile(filepath.Join(c.refuge(), "cgroup.procs"))
 	for pid := range strings.FieldsSeq(string(pids)) {
@@ -100,29 +117,41 @@ func (c *cgroups) close() error {
 }
 
 type cgroup struct {
-	dir string
-	v2  bool
+	dirs []string // one for each hierarchy, that of memory first
+	v2   bool
 }
 
 // create returns nil if no cgroup is writable. Remove any other result, even
 // if there is an error too.
-func (c *cgroups) create(memory int64) (*cgroup, error) {
+func (c *cgroups) create(memory int64, cpus int) (*cgroup, error) {
 	if c.prefix == "" {
 		return nil, nil
 	}
-	g := &cgroup{dir: fmt.Sprintf("%s-%d", c.prefix, c.count.Add(1)), v2: c.v2}
-	if err := os.Mkdir(g.dir, 0o755); err != nil {
-		return nil, fmt.Errorf("making the sandbox's cgroup: %w", err)
+	g, number := &cgroup{v2: c.v2}, c.count.Add(1)
+	for _, prefix := range []string{c.prefix, c.cpuPrefix} {
+		if prefix == "" {
+			continue
+		}
+		dir := fmt.Sprintf("%s-%d", prefix, number)
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			return g, fmt.Errorf("making the sandbox's cgroup: %w", err)
+		}
+		g.dirs = append(g.dirs, dir)
 	}
-	limit, swapLimit, swap := "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", memory
+	limit, swapLimit, swap, cpuLimit := "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", memory, "cpu.cfs_quota_us"
 	if c.v2 {
-		limit, swapLimit, swap = "memory.max", "memory.swap.max", 0
+		limit, swapLimit, swap, cpuLimit = "memory.max", "memory.swap.max", 0, "cpu.max"
 	}
-	if err := set(g.dir, limit, memory); err != nil {
+	if err := set(g.dirs[0], limit, memory); err != nil {
 		return g, fmt.Errorf("limiting the sandbox's memory: %w", err)
 	}
-	if err := set(g.dir, swapLimit, swap); err != nil && !errors.Is(err, fs.ErrNotExist) { // swap may go uncounted
+	if err := set(g.dirs[0], swapLimit, swap); err != nil && !errors.Is(err, fs.ErrNotExist) { // swap may go uncounted
 		return g, fmt.Errorf("limiting the sandbox's swap: %w", err)
+	}
+	// The controller may be absent, and v1 refuses a quota above the parent's, which then binds.
+	const period = 100_000 // microseconds, by default
+	if err := set(g.dirs[len(g.dirs)-1], cpuLimit, cpus*period); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.EINVAL) {
+		return g, fmt.Errorf("limiting the sandbox's CPU time: %w", err)
 	}
 	return g, nil
 }
@@ -134,7 +163,7 @@ func (g *cgroup) startInside(attributes *syscall.SysProcAttr, start func() error
 		return start()
 	}
 	if g.v2 {
-		dir, err := os.Open(g.dir)
+		dir, err := os.Open(g.dirs[0])
 		if err != nil {
 			return err
 		}
@@ -142,19 +171,33 @@ func (g *cgroup) startInside(attributes *syscall.SysProcAttr, start func() error
 		return errors.Join(start(), dir.Close())
 	}
 	// In v1 a thread can step in and out by itself, cheaply.
-	if err := set(g.dir, "tasks", 0); err != nil {
-		return err
+	var err error
+	for _, dir := range g.dirs {
+		err = errors.Join(err, set(dir, "tasks", 0))
 	}
-	return errors.Join(start(), set(filepath.Dir(g.dir), "tasks", 0))
+	if err == nil {
+		err = start()
+	}
+	for _, dir := range g.dirs {
+		err = errors.Join(err, set(filepath.Dir(dir), "tasks", 0))
+	}
+	return err
 }
 
-// remove waits for the kernel to let go of the processes that have exited.
-func (g *cgroup) remove() error {
+func (g *cgroup) remove() (err error) {
+	for _, dir := range g.dirs {
+		err = errors.Join(err, removeCgroup(dir))
+	}
+	return err
+}
+
+// removeCgroup waits for the kernel to let go of the processes that have exited.
+func removeCgroup(dir string) error {
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
-		if err := unix.Rmdir(g.dir); err == nil {
+		if err := unix.Rmdir(dir); err == nil {
 			return nil
 		} else if err != unix.EBUSY || time.Now().After(deadline) {
-			return fmt.Errorf("removing the cgroup %s: %w", g.dir, err)
+			return fmt.Errorf("removing the cgroup %s: %w", dir, err)
 		}
 	}
 }

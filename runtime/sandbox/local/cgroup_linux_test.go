@@ -19,7 +19,7 @@ func TestMemoryCgroup(t *testing.T) {
 		{"0::/../outside\n", v2, "", false},
 		{"", v1, "", false},
 	} {
-		if dir, v2 := memoryCgroup(test.membership, test.mounts); dir != test.dir || v2 != test.v2 {
+		if dir, v2 := ownCgroup("memory", test.membership, test.mounts); dir != test.dir || v2 != test.v2 {
 			t.Errorf("%q: got %q, %v; want %q, %v", test.membership, dir, v2, test.dir, test.v2)
 		}
 	}

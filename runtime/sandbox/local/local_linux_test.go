@@ -176,6 +176,28 @@ func TestMemoryOutsideProcessesIsBounded(t *testing.T) {
 	b.Expect("echo alive", "alive", 0)
 }
 
+func TestCPUTimeIsLimitedWhereACgroupAllows(t *testing.T) {
+	b := newBox(t)
+	b.Spec.Limits.CPUs = 1
+	b.Sandbox()
+	cgroups := currentSite.cgroups
+	if has := must(HasCgroup()); has != (cgroups.prefix != "") {
+		t.Errorf("HasCgroup is %v with the prefix %q", has, cgroups.prefix)
+	}
+	for _, path := range []string{cgroups.cpuPrefix + "-1/cpu.cfs_quota_us", cgroups.prefix + "-1/cpu.max"} {
+		if quota, err := os.ReadFile(path); err == nil {
+			members := strings.Fields(string(must(os.ReadFile(filepath.Dir(path) + "/cgroup.procs"))))
+			if strings.Fields(string(quota))[0] != "100000" || len(members) != 1 || members[0] != fmt.Sprint(shimOf(currentSite)) {
+				t.Errorf("%s is %q for the processes %v", path, quota, members)
+			}
+			return
+		}
+	}
+	if cgroups.cpuPrefix != "" {
+		t.Error("the sandbox has no CPU cgroup")
+	}
+}
+
 func TestFailedSetUpIsAnError(t *testing.T) {
 	b := newBox(t)
 	b.Spec.Limits.Disk = 1 << 20
@@ -249,8 +271,10 @@ func TestSandboxesShareAStageAndLeaveNothing(t *testing.T) {
 
 	left := children()
 	left = append(left, must(filepath.Glob(site.dir))...)
-	if site.cgroups.prefix != "" {
-		left = append(left, must(filepath.Glob(site.cgroups.prefix+"*"))...)
+	for _, prefix := range []string{site.cgroups.prefix, site.cgroups.cpuPrefix} {
+		if prefix != "" {
+			left = append(left, must(filepath.Glob(prefix+"*"))...)
+		}
 	}
 	if len(left) > 0 {
 		t.Errorf("left behind: %v", left)

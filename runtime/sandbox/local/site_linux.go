@@ -26,13 +26,13 @@ var (
 	currentSite *site
 )
 
-// janitorScript takes the folder and the prefix of the cgroups. A cgroup can
+// janitorScript takes the folder and the prefixes of the cgroups. A cgroup can
 // be removed only once the kernel has ended its processes.
 const janitorScript = `trap '' HUP INT TERM
 read -r _
 rm -rf -- "$1"
 [ -n "$2" ] || exit
-for cgroup in "$2"-[0-9]*; do
+for cgroup in "$2"-[0-9]* ${3:+"$3"-[0-9]*}; do
 	tries=0
 	while [ -d "$cgroup" ] && ! rmdir -- "$cgroup" && [ $((tries += 1)) -lt 600 ]; do sleep 0.1; done
 done`
@@ -60,7 +60,7 @@ func openSite() (*site, error) {
 		return nil, fmt.Errorf("%w: set TMPDIR to a writable folder", err)
 	}
 	s := &site{dir: dir, stages: &stages{root: dir, live: map[string]*stage{}}, cgroups: findCgroups(filepath.Base(dir))}
-	s.janitor = exec.Command("/bin/sh", "-c", janitorScript, "tev-janitor", dir, s.cgroups.prefix)
+	s.janitor = exec.Command("/bin/sh", "-c", janitorScript, "tev-janitor", dir, s.cgroups.prefix, s.cgroups.cpuPrefix)
 	s.janitor.Dir, s.janitor.Env = "/", []string{"PATH=/usr/bin:/bin"}
 	s.janitor.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to our group
 	// It sets to work when its input ends, which only our death brings about.
