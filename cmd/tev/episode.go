@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -10,22 +11,19 @@ import (
 
 	"github.com/tev/tev/runtime/dataset"
 	"github.com/tev/tev/runtime/episode"
+	"github.com/tev/tev/runtime/record"
 	"github.com/tev/tev/runtime/sandbox"
 )
 
-// episodeFlags are shared by the commands that play an episode.
+// episodeFlags are shared by the commands that play one episode.
 type episodeFlags struct {
-	options episode.Options
-	out     string
-	key     keyFlag
-	sandbox sandboxFlags
+	ruleFlags
+	out string
 }
 
 func (f *episodeFlags) register(command *cobra.Command) {
-	command.Flags().Float64Var(&f.options.Lambda, "lambda", episode.DefaultLambda, "the weight of progress in the reward; 0 pays only for passing")
 	command.Flags().StringVar(&f.out, "out", "", "save the final outputs in `WORKSPACE`/output, for tev grade")
-	f.key.register(command)
-	f.sandbox.register(command)
+	f.ruleFlags.register(command)
 }
 
 // A player plays one episode to its end.
@@ -33,44 +31,60 @@ type player func(context.Context, sandbox.Backend, episode.Task) (*episode.Episo
 
 // play runs the episode of DATASET and TASK, and reports it. For people, printTurns comes before the scores.
 func (a *app) play(ctx context.Context, f *episodeFlags, args []string, play player, printTurns func([]episode.Turn)) error {
-	if err := f.options.Validate(); err != nil {
-		return usageError{err}
+	if err := cmp.Or(f.validate(args[0]), refuseInside("out", f.out, args[0])); err != nil {
+		return err
 	}
-	if f.out != "" && isInside(f.out, args[0]) {
-		return usagef("--out %s lies inside the dataset, which would then fail its manifest: name another folder", f.out)
-	}
-	return withTask(f.key, args[0], args[1], func(task episode.Task) error {
-		backend, err := f.sandbox.backend()
+	return withTask(f.key, args[0], args[1], func(task episode.Task) (err error) {
+		records, err := f.openRecords()
+		if err != nil {
+			return err
+		} else if records != nil {
+			defer closeInto(&err, records.Close)
+		}
+		backend, err := f.sandbox.open(ctx, task.Contract.Image)
 		if err != nil {
 			return err
 		}
+		defer closeInto(&err, f.sandbox.close)
+		say := a.Printf
+		if a.json {
+			say = a.Notef
+		}
+		say("%s in the %s sandbox", task.ID, backend.Name())
+		entry := record.NewEntry(task, backend.Name(), f.options.Lambda)
 		e, err := play(ctx, backend, task)
 		if err != nil {
 			return err
 		}
-		record := e.Finish(ctx)
+		if entry = entry.Finish(ctx, e, f.recordOutputs); records != nil {
+			_ = records.Append(entry) // Close reports it
+		}
 		if a.json {
-			a.Notef("%s in the %s sandbox", task.ID, backend.Name())
-			a.JSON(record)
+			a.JSON(entry.Record)
 		} else {
-			a.Printf("%s in the %s sandbox", task.ID, backend.Name())
-			printTurns(record.Turns)
-			a.printEnd(task, record)
+			printTurns(entry.Turns)
+			a.printEnd(task, entry.Record)
 		}
-		switch {
-		case ctx.Err() != nil:
-		case record.End == episode.InfraError:
-			a.Notef("tev: %s", record.Error)
-		case f.out == "":
-			return nil
-		default:
-			if err = e.SaveOutputs(f.out); err == nil {
-				return nil
-			}
-			a.Notef("tev: %v", err)
-		}
-		return errReported
+		return a.conclude(ctx, e, f.out)
 	})
+}
+
+// conclude saves the outputs of an episode that was scored, and fails the command for any other.
+func (a *app) conclude(ctx context.Context, e *episode.Episode, out string) error {
+	switch result := e.Record(); {
+	case ctx.Err() != nil:
+	case result.End == episode.InfraError:
+		a.Notef("tev: %s", result.Error)
+	case out == "":
+		return nil
+	default:
+		err := e.SaveOutputs(out)
+		if err == nil {
+			return nil
+		}
+		a.Notef("tev: %v", err)
+	}
+	return errReported
 }
 
 func (a *app) printEnd(task episode.Task, record episode.Record) {

@@ -11,8 +11,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tev/tev/runtime/dataset"
-	"github.com/tev/tev/runtime/sandbox"
-	"github.com/tev/tev/runtime/sandbox/local"
 )
 
 // maxTextBytes bounds the files that flags name.
@@ -90,32 +88,3 @@ func (s *signFlag) register(command *cobra.Command) {
 }
 
 func (s *signFlag) key() (ed25519.PrivateKey, error) { return readKey(s.path, dataset.ParsePrivateKey) }
-
-// sandboxFlags choose where commands run.
-type sandboxFlags struct {
-	kind    sandboxKind
-	mountRO []string
-}
-
-type sandboxKind string
-
-func (k *sandboxKind) String() string { return string(*k) }
-func (k *sandboxKind) Type() string   { return "KIND" }
-
-func (k *sandboxKind) Set(kind string) error {
-	if kind != "auto" && kind != "local" {
-		return fmt.Errorf("use auto or local")
-	}
-	*k = sandboxKind(kind)
-	return nil
-}
-
-func (s *sandboxFlags) register(command *cobra.Command) {
-	s.kind = "auto"
-	command.Flags().Var(&s.kind, "sandbox", "where commands run: auto or local")
-	command.Flags().StringArrayVar(&s.mountRO, "mount-ro", nil, "show this host `FOLDER` read-only in the sandbox; may be repeated")
-}
-
-func (s *sandboxFlags) backend() (sandbox.Backend, error) {
-	return local.New(local.Options{MountRO: s.mountRO})
-}

@@ -39,8 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	command.Flags().Var(&file, "commands", "a JSON list of commands, or - for stdin")
-	command.Flags().IntVar(&f.options.Turns, "turns", 0, fmt.Sprintf("end the episode after `N` commands (default: the family's limit, else %d)", episode.DefaultTurns))
-	command.Flags().DurationVar(&f.options.Timeout, "timeout", 0, "end the episode after this long, such as 10m (default: no limit)")
+	f.registerLimits(command)
 	f.register(command)
 	return command
 }

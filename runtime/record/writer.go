@@ -32,7 +32,8 @@ func Open(path string) (*Writer, error) {
 	head := make([]byte, len(opening))
 	n, _ := file.ReadAt(head, 0) // a short file may be a first line that was cut
 	first, _, _ := bytes.Cut(head[:n], []byte("\n"))
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || !bytes.HasPrefix(opening, first) {
+	ours := n == 0 || len(first) > 0 && bytes.HasPrefix(opening, first)
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || !ours {
 		return nil, errors.Join(fmt.Errorf("%s is not a file of episode records: name a new file, or one that holds them", path), file.Close())
 	}
 	return &Writer{file: file}, nil
