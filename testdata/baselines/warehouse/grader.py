@@ -34,12 +34,8 @@ class Table(NamedTuple):
 
 TABLES = {
     "dim_date": Table("date_key day month weekday fiscal_period", {"date_key"}, "day"),
-    "dim_customer": Table(
-        "customer_key customer_id name email segment", {"customer_key"}, "customer_id"
-    ),
-    "dim_product": Table(
-        "product_key sku name category margin_cents", {"product_key"}, "sku"
-    ),
+    "dim_customer": Table("customer_key customer_id name email segment", {"customer_key"}, "customer_id"),
+    "dim_product": Table("product_key sku name category margin_cents", {"product_key"}, "sku"),
     "fact_sales": Table(
         "sale_id date_key customer_key product_key sold_at quantity unit_cents net_cents",
         {"sale_id"},
@@ -49,9 +45,7 @@ TABLES = {
             ("product_key", "dim_product"),
         ),
     ),
-    "agg_month_category": Table(
-        "month category units net_cents", {"month", "category"}
-    ),
+    "agg_month_category": Table("month category units net_cents", {"month", "category"}),
     "agg_customer": Table(
         "customer_key sales net_cents",
         {"customer_key"},
@@ -59,10 +53,7 @@ TABLES = {
     ),
 }
 DIMENSIONS = ["dim_date", "dim_customer", "dim_product"]
-DECLARED = sum(
-    2 + len(t.columns.split()) + bool(t.unique) + len(t.foreign)
-    for t in TABLES.values()
-)
+DECLARED = sum(2 + len(t.columns.split()) + bool(t.unique) + len(t.foreign) for t in TABLES.values())
 
 
 class Warehouse:
@@ -137,10 +128,7 @@ def same_instant(got: object, want: str) -> bool:
 
 def leaves(value: object, path: tuple[object, ...] = ()) -> Leaves:
     if isinstance(value, list):
-        value = {
-            (item.get("month") if isinstance(item, dict) else i): item
-            for i, item in enumerate(value)
-        }
+        value = {(item.get("month") if isinstance(item, dict) else i): item for i, item in enumerate(value)}
     if not isinstance(value, dict):
         return {path: value}
     found: Leaves = {}
@@ -172,15 +160,11 @@ def match_report(got: Leaves, want: Leaves) -> float:
 class Grader:
     def __init__(self, inputs: Path, solved: Path) -> None:
         with closing(Warehouse(solved)) as key:
-            self.dimensions = {
-                name: {row[1]: row for row in key.rows(name)} for name in DIMENSIONS
-            }
+            self.dimensions = {name: {row[1]: row for row in key.rows(name)} for name in DIMENSIONS}
             self.facts = {row[0]: row for row in key.rows("fact_sales")}
             self.by_month = {r[:2]: r[2:] for r in key.rows("agg_month_category")}
             self.by_customer = {r[0]: r[1:] for r in key.rows("agg_customer")}
-        self.reports = {
-            name: read_report(solved, name) for name in ("quality_report", "summary")
-        }
+        self.reports = {name: read_report(solved, name) for name in ("quality_report", "summary")}
         customers = self.dimensions["dim_customer"]
         self.damaged_customers = [
             customers[row["customer_id"]]
@@ -217,19 +201,12 @@ class Grader:
             ids = once([(row[0], row[1]) for row in rows])
             numbers.append({n: want[i][0] for n, i in ids.items() if i in want})
             by_id.append(once([(row[1], row) for row in rows]))
-            right = sum(
-                i in want and row[0] in ids and row[2:] == want[i][2:]
-                for i, row in by_id[-1].items()
-            )
+            right = sum(i in want and row[0] in ids and row[2:] == want[i][2:] for i, row in by_id[-1].items())
             dimensions += f1(right, len(rows), len(want)) / 3
 
         _, customers, products = by_id
-        repaired_customers = sum(
-            customers.get(row[1], ())[3:] == row[3:] for row in self.damaged_customers
-        )
-        repaired_products = sum(
-            products.get(row[1], ())[3:4] == row[3:4] for row in self.damaged_products
-        )
+        repaired_customers = sum(customers.get(row[1], ())[3:] == row[3:] for row in self.damaged_customers)
+        repaired_products = sum(products.get(row[1], ())[3:4] == row[3:4] for row in self.damaged_products)
         normalization = repaired_customers / len(self.damaged_customers)
         normalization += repaired_products / len(self.damaged_products)
 
@@ -249,9 +226,7 @@ class Grader:
             "aggregates": aggregates / 2,
         }
 
-    def score_facts(
-        self, got: Warehouse, numbers: list[dict[Any, int]]
-    ) -> tuple[float, float]:
+    def score_facts(self, got: Warehouse, numbers: list[dict[Any, int]]) -> tuple[float, float]:
         rows = got.rows("fact_sales")
         unpaired = 0
         if "fact_sales" not in got.keyed:  # only then can an id occur twice
