@@ -124,19 +124,29 @@ func (c *Checker) chooseOverload(e *plan.Expr, inferred *plan.Type) *plan.Type {
 			return plan.InvalidType
 		}
 		e.Function, e.TypeArgs = o.Function, bound
-		if e.Name == operators.In && e.Args[1].Op == plan.OpDefectKeys {
-			key, keys := e.Args[0], *e.Args[1]
-			*e = keys
-			e.Op, e.Args = plan.OpDefectHas, []*plan.Expr{key}
-		}
-		if e.Name == operators.Add && o.result.Kind == plan.String {
-			// A chain of + is then joined, and measured, once.
-			e.Op, e.Args = plan.OpConcat, slices.Concat(textParts(e.Args[0]), textParts(e.Args[1]))
-		}
+		c.rewrite(e, o.result)
 		return bound.apply(o.result)
 	}
 	c.noOverload(call.name, call.candidates, e.Span, e.Args)
 	return plan.InvalidType
+}
+
+// rewrite turns some calls into forms that serve them better.
+func (c *Checker) rewrite(e *plan.Expr, result *plan.Type) {
+	switch {
+	case e.Name == operators.In && e.Args[1].Op == plan.OpDefectKeys:
+		key, keys := e.Args[0], *e.Args[1]
+		*e = keys
+		e.Op, e.Args = plan.OpDefectHas, []*plan.Expr{key}
+	case (e.Name == operators.Index || e.Name == operators.OptIndex) && e.Args[0].Type.Kind == plan.Optional && e.Args[1].Op != plan.OpLiteral:
+		// As in cel-go, the key is not computed when there is nothing to look into.
+		held := &plan.Var{Decl: plan.Decl{Name: "it"}, Type: e.Args[0].Type.Elem}
+		lookUp := Lambda(c.Call(operators.OptIndex, false, e.Span, Read(held, e.Span), e.Args[1]), held)
+		*e = *c.Call("optFlatMap", true, e.Span, e.Args[0], lookUp)
+	case e.Name == operators.Add && result.Kind == plan.String:
+		// A chain of + is then joined, and measured, once.
+		e.Op, e.Args = plan.OpConcat, slices.Concat(textParts(e.Args[0]), textParts(e.Args[1]))
+	}
 }
 
 func textParts(e *plan.Expr) []*plan.Expr {
