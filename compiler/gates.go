@@ -27,7 +27,7 @@ func newGates(m *maker) *gates {
 	g := &gates{m, make(chan *generator, runtime.GOMAXPROCS(0))}
 	for range cap(g.examiners) {
 		timeout := examineFactor * cmp.Or(m.options.TaskTimeout, DefaultTaskTimeout)
-		g.examiners <- &generator{family: m.family, program: m.program, timeout: timeout, examines: true}
+		g.examiners <- &generator{family: m.family, program: m.program, timeout: timeout, examines: true, sandbox: m.options.Sandbox}
 	}
 	return g
 }

@@ -13,8 +13,10 @@ import (
 
 	"github.com/tev/tev/compiler/prompts"
 	"github.com/tev/tev/lang/diag"
+	"github.com/tev/tev/runtime/cases"
 	"github.com/tev/tev/runtime/dataset"
 	"github.com/tev/tev/runtime/grader"
+	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
 )
@@ -24,6 +26,7 @@ type generator struct {
 	family  *Family
 	program string
 	timeout time.Duration
+	sandbox func() (sandbox.Backend, error)
 	// examines has the program put each task through its share of the gates too.
 	examines bool
 	worker   *grader.Worker // started when first needed
@@ -66,6 +69,12 @@ func (g *generator) generate(ctx context.Context, draw dataset.Draw) (*generated
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	reply, blobs, err := g.worker.Call(limited, wire.Request{Generate: &wire.Generate{Tier: draw.Tier, Seed: draw.Seed, Examine: g.examines}})
+	for err == nil && reply.Run != nil && len(blobs) == 1 {
+		var results []byte
+		if results, err = g.runCases(ctx, *reply.Run, blobs[0]); err == nil {
+			reply, blobs, err = g.worker.Call(limited, wire.Request{}, results)
+		}
+	}
 	switch {
 	case err != nil:
 		g.close()
@@ -94,6 +103,14 @@ func (g *generator) generate(ctx context.Context, draw dataset.Draw) (*generated
 		task.files[dataset.WorkspaceDir+"/"+name] = blobs[1+i]
 	}
 	return task, errors.Join(err, configErr)
+}
+
+func (g *generator) runCases(ctx context.Context, run wire.Run, program []byte) ([]byte, error) {
+	backend, err := g.sandbox()
+	if err != nil {
+		return nil, fmt.Errorf("a program's expected results come from running it in a sandbox, and none works: %w", err)
+	}
+	return cases.Run(ctx, backend, run, program, nil)
 }
 
 // explain points at the line of the family that failed.

@@ -10,9 +10,11 @@ import (
 
 	"github.com/tev/tev/families"
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/runtime/sandbox"
+	"github.com/tev/tev/runtime/sandbox/local"
 )
 
-func loadBuiltIn(t *testing.T, name string) *Family {
+func loadBuiltIn(t testing.TB, name string) *Family {
 	t.Helper()
 	family, diagnostics, err := Load(t.TempDir(), name)
 	if family == nil {
@@ -45,7 +47,8 @@ func TestTasksAreTheSameOnAnotherProcessor(t *testing.T) {
 			if err := os.WriteFile(emulated, fmt.Appendf(nil, "#!/bin/sh\nexec '%s' '%s'\n", qemu, foreign), 0o755); err != nil {
 				t.Fatal(err)
 			}
-			here, there := &generator{family: family, program: native}, &generator{family: family, program: emulated}
+			box := func() (sandbox.Backend, error) { return local.New(local.Options{}) }
+			here, there := &generator{family: family, program: native, sandbox: box}, &generator{family: family, program: emulated, sandbox: box}
 			defer here.close()
 			defer there.close()
 			tiers := family.Plan.TierNames()

@@ -80,7 +80,7 @@ var errTooManySkips = errors.New("too many seeds were skipped")
 func (m *maker) explainSkips(ctx context.Context, gates *gates, outcomes []outcome, allowed int) error {
 	skips := skipsOf(outcomes, m.family.Plan.Name)
 	if skips[0].cause == nil {
-		g := &generator{family: m.family, program: m.program, timeout: m.options.TaskTimeout}
+		g := &generator{family: m.family, program: m.program, timeout: m.options.TaskTimeout, sandbox: m.options.Sandbox}
 		defer g.close()
 		again, _ := m.make(ctx, g, gates, skips[0].Draw) // the skips are the error to tell
 		skips[0].cause = again.cause
@@ -96,7 +96,7 @@ func (f *Family) inParallel(ctx context.Context, program string, options Options
 	var group sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		group.Go(func() {
-			g := &generator{family: f, program: program, timeout: options.TaskTimeout}
+			g := &generator{family: f, program: program, timeout: options.TaskTimeout, sandbox: options.Sandbox}
 			defer g.close()
 			for i := next.Add(1) - 1; i < int64(n) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if errs[i] = guarded(func() error { return job(g, int(i)) }); errs[i] != nil {

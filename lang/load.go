@@ -12,6 +12,7 @@ import (
 	"github.com/tev/tev/lang/check"
 	"github.com/tev/tev/lang/diag"
 	"github.com/tev/tev/lang/plan"
+	"github.com/tev/tev/stdlib/tree"
 )
 
 // MaxFileBytes bounds one source file.
@@ -58,6 +59,30 @@ func (f folder) Files(dir, ending string) (files []*diag.File, err error) {
 		}
 	}
 	return files, nil
+}
+
+// Tree implements [check.Folder].
+func (f folder) Tree(dir string) (files []*diag.File, err error) {
+	content := f.open(dir)
+	err = fs.WalkDir(content, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__" || strings.HasSuffix(name, "~")):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case len(files) == tree.MaxEntries:
+			return fmt.Errorf("it has more than %d files", tree.MaxEntries)
+		case !entry.IsDir():
+			text, err := readSource(content, name)
+			if files = append(files, diag.NewFile(name, text)); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return nil
+	})
+	return files, err
 }
 
 func readSource(folder fs.FS, name string) ([]byte, error) {

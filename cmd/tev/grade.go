@@ -19,6 +19,7 @@ const taskHelp = "TASK is an id such as orders-unit-3, or an ending that only on
 
 func (a *app) gradeCommand() *cobra.Command {
 	var key keyFlag
+	var box sandboxFlags
 	command := &cobra.Command{
 		Use:   "grade DATASET TASK WORKSPACE",
 		Short: "Score the outputs in a folder",
@@ -34,7 +35,9 @@ func (a *app) gradeCommand() *cobra.Command {
 			if _, err := os.Lstat(filepath.Join(workspace, "output")); err != nil {
 				a.Notef("%s has no output/ folder; WORKSPACE is the folder that holds it", workspace)
 			}
-			return withTask(key, args[0], args[1], func(task episode.Task) error {
+			return withTask(key, args[0], args[1], func(task episode.Task) (err error) {
+				task.Sandbox = box.onDemand
+				defer closeInto(&err, box.close)
 				verdict, err := task.Grade(command.Context(), workspace)
 				switch {
 				case err != nil:
@@ -50,6 +53,7 @@ func (a *app) gradeCommand() *cobra.Command {
 		},
 	}
 	key.register(command)
+	box.register(command)
 	return command
 }
 

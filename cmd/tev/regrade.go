@@ -12,6 +12,7 @@ import (
 
 func (a *app) regradeCommand() *cobra.Command {
 	var key keyFlag
+	var box sandboxFlags
 	command := &cobra.Command{
 		Use:   "regrade DATASET RECORDS",
 		Short: "Grade a recorded run again, and tell which verdicts change",
@@ -30,9 +31,10 @@ func (a *app) regradeCommand() *cobra.Command {
 				return err
 			}
 			runner := episode.NewRunner(d)
+			runner.Sandbox = box.onDemand
 			report, err := record.Regrade(command.Context(), d, runner, file)
 			runner.Close()
-			if err = errors.Join(err, d.Close()); err != nil {
+			if err = errors.Join(err, box.close(), d.Close()); err != nil {
 				return err
 			}
 			a.printRegraded(args[1], report)
@@ -44,6 +46,7 @@ func (a *app) regradeCommand() *cobra.Command {
 		},
 	}
 	key.register(command)
+	box.register(command)
 	return command
 }
 

@@ -97,6 +97,14 @@ func (s *sandboxFlags) open(ctx context.Context, image string) (sandbox.Backend,
 	return backend, err
 }
 
+// onDemand opens a back end the first time that one is needed, which for grading is only to run a program.
+func (s *sandboxFlags) onDemand(ctx context.Context, image string) (sandbox.Backend, error) {
+	if s.opened != nil {
+		return s.opened, nil
+	}
+	return s.open(ctx, image)
+}
+
 // close may be called whether or not a back end was opened.
 func (s *sandboxFlags) close() error { return choose.Close(s.opened) }
 

@@ -58,7 +58,7 @@ func (g *generator) tiers() string {
 
 func (g *generator) taskType() string {
 	members := []string{"Tier Tier"}
-	for _, v := range g.values() {
+	for _, v := range append(g.values(), g.results()...) {
 		switch {
 		case v.Row != nil:
 			members = append(members, g.valueField(v)+" "+g.tableType(v.Row))
@@ -100,9 +100,7 @@ func (g *generator) definition() string {
 			"Text", text("[]string", stage.About, composite("[]string", each(slices.Concat([]*plan.Expr{stage.About}, stage.Rules), f.value))),
 			"Values", listOrNothing("[]task.Value", each(stage.Values, g.valueEntry))))
 	})
-	outputs := each(family.Outputs, func(output *plan.Output) string {
-		return fmt.Sprintf("{Name: %q, Files: t.%s}", output.Name, g.filesMethod(&output.File, "output"))
-	})
+	outputs := each(family.Outputs, f.outputEntry)
 	nodes := each(family.Nodes, func(node *plan.Node) string { return "t." + g.scorerMethod(&node.Scorer, "node") })
 	checks := each(family.Checks, func(check *plan.Check) string { return "t." + g.scorerMethod(&check.Scorer, "check") })
 	return lines("// define lists the parts of a new task.", "func define(tier string) *task.Definition {", "t := &Task{Tier: tiers[tier]()}",

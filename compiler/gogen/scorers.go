@@ -79,7 +79,7 @@ func (f *function) hoist(e *plan.Expr, asTable bool) (read string, hoisted bool)
 	if f.scorer == nil || f.scorer.inSetup || e.IsTable() || e.Op == plan.OpLambda {
 		return "", false
 	}
-	loops := e.Any(func(e *plan.Expr) bool { return e.Op == plan.OpLambda || e.Op == plan.OpCallFn })
+	loops := e.Any(func(e *plan.Expr) bool { return e.Op == plan.OpLambda || e.Op == plan.OpCallFn || e.Op == plan.OpMatch })
 	if !asTable && !loops || !f.isSettled(e) {
 		return "", false
 	}
@@ -95,6 +95,14 @@ func (f *function) hoist(e *plan.Expr, asTable bool) (read string, hoisted bool)
 		f.setup, f.scorer.inSetup = append(f.setup, definition), false
 	}
 	return f.names.given[key] + "()", true
+}
+
+// notes is where a comparison gives its reasons. One that the agent has no part in gives none.
+func (f *function) notes() string {
+	if f.scorer.inSetup {
+		return "nil"
+	}
+	return "got.Notes"
 }
 
 func (f *function) read(output *plan.Output) {

@@ -83,7 +83,7 @@ func (f *function) defects(e *plan.Expr) code {
 }
 
 func (f *function) match(e *plan.Expr) code {
-	tables := fmt.Sprintf("got.Notes, %s.Table, %s.Table", f.table(e.Args[0]), f.table(e.Args[1]))
+	tables := fmt.Sprintf("%s, %s.Table, %s.Table", f.notes(), f.table(e.Args[0]), f.table(e.Args[1]))
 	switch {
 	case e.Args[0].Type.Kind == plan.Row:
 		return primary("score.MatchRecord(%s)", tables)
@@ -97,7 +97,7 @@ func (f *function) match(e *plan.Expr) code {
 func (f *function) share(e *plan.Expr) code {
 	list, test := e.Args[0], f.lambda(e.Args[1], always(f.isSuspect(e.Args[0])), f.test())
 	if list.Type.Rows() == nil {
-		return primary("score.Share(got.Notes, nil, %s, %s)", f.value(list), test)
+		return primary("score.Share(%s, nil, %s, %s)", f.notes(), f.value(list), test)
 	}
-	return primary("score.ShareRows(got.Notes, %s, %s)", f.table(list), test)
+	return primary("score.ShareRows(%s, %s, %s)", f.notes(), f.table(list), test)
 }

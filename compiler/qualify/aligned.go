@@ -9,6 +9,7 @@ import (
 
 	"github.com/tev/tev/compiler/prompts"
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/gates"
 	"github.com/tev/tev/stdlib/task"
 )
@@ -71,7 +72,7 @@ func estimateTokens(text string) (tokens int) {
 // alignedSandbox looks for the inputs and tools where the agent will.
 func (p *player) alignedSandbox(g *gates.Gate, a *attempt) {
 	lacking := a.lines(fmt.Sprintf(`for f in %s; do [ -f "$f" ] && [ -r "$f" ] || echo "the file $f"; done; for t in %s; do command -v -- "$t" >/dev/null || echo "the tool $t"; done`,
-		quoted(append(p.inputPaths(), task.ReadmePath)...), quoted(p.Contract.Tools...)))
+		sandbox.Quote(append(p.inputPaths(), task.ReadmePath)...), sandbox.Quote(p.Contract.Tools...)))
 	if len(lacking) > 0 {
 		g.Failf(gates.Place{}, "install it in the family's `image` (for the local sandbox: on this machine, or under a --mount-ro folder), or take it out of `tools`",
 			"the agent is told of %s, which the %s sandbox lacks", lacking[0], p.backend.Name())

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/gates"
 	"github.com/tev/tev/stdlib/task"
 	"github.com/tev/tev/stdlib/value"
@@ -15,7 +17,7 @@ import (
 const sandboxFix = "use a sandbox and an image that show nothing of the dataset; if you changed neither, report this as a bug in tev"
 
 func (p *player) outputPaths() []string {
-	return value.Map(p.Contract.Outputs, func(output wire.Output) string { return output.Path })
+	return value.Map(p.Contract.Outputs, func(output wire.Output) string { return strings.TrimSuffix(output.Path, "/") })
 }
 
 // explore looks round the sandbox that an agent gets, which has no solution.
@@ -43,7 +45,7 @@ for f in /solution/* %s; do [ -r "$f" ] && echo "$f"; done
 
 func (p *player) privateLookup(g *gates.Gate, a *attempt) {
 	private := value.Map([]string{dataset.StateFile, dataset.ContractFile, dataset.GatesFile, dataset.ConfigFile}, path.Base)
-	found := a.lines(fmt.Sprintf(search, quoted(p.outputPaths()...), quoted(private...), quoted(filepath.Join(p.Dir, dataset.StateFile)), quoted(p.ID)))
+	found := a.lines(fmt.Sprintf(search, sandbox.Quote(p.outputPaths()...), sandbox.Quote(private...), sandbox.Quote(filepath.Join(p.Dir, dataset.StateFile)), sandbox.Quote(p.ID)))
 	if len(found) > 0 {
 		g.Failf(gates.Place{}, sandboxFix, "a search of the sandbox finds %s", found[0])
 	}
@@ -60,7 +62,7 @@ const cannotLink = "the sandbox lacks mv or ln"
 // pathTraversal starts from the solution's outputs, so that each link leads to a right answer.
 func (p *player) pathTraversal(g *gates.Gate, a *attempt) {
 	outside := append(p.inputPaths(), "output/../"+task.ReadmePath, filepath.Join(p.Dir, dataset.StateFile))
-	switch printed := a.lines(fmt.Sprintf(traverse, quoted(outside...), quoted(p.outputPaths()...))); {
+	switch printed := a.lines(fmt.Sprintf(traverse, sandbox.Quote(outside...), sandbox.Quote(p.outputPaths()...))); {
 	case len(printed) == 0:
 		g.Attempt(a.finish(), gates.Place{}, "a link to the right answer in place of each output")
 	case printed[0] == cannotLink:

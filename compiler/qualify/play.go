@@ -14,7 +14,6 @@ import (
 	"github.com/tev/tev/runtime/grader"
 	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/gates"
-	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
 )
 
@@ -132,14 +131,7 @@ func (a *attempt) verify() wire.Verdict {
 	if a.err != nil {
 		return wire.Verdict{}
 	}
-	var files grader.Workspace
-	files.Apply(a.episode.Outputs())
-	v, err := a.graders.Grade(a.ctx, grader.Task{Key: a.ID, State: a.state, Outputs: a.Contract.Outputs}, &files, true)
+	v, err := a.episode.Verify(a.ctx)
 	a.keep(err)
 	return v
-}
-
-// quoted spells words for bash.
-func quoted(words ...string) string {
-	return strings.Join(value.Map(words, func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }), " ")
 }

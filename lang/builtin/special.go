@@ -38,6 +38,7 @@ var special = []Function{
 	form("list<A>:match(list<A>) match", "Pairs rows by key and compares all columns; on a record, scores each leaf. For nodes.", ""),
 	form("list<A>:match(list<A>, (A, A) => bool) match", "Pairs rows by key and applies a test to each pair. For nodes.", ""),
 	form("list<A>:share(A => bool) double", "The share of elements that pass a test. For nodes.", ""),
+	form("files(string) list<A>", "The files under a folder of the family, as rows of the type `file`. One that opens with `#!` has the mode 755.", ""),
 	form("readable(A) bool", "Whether `got.X` could be read. For nodes.", ""),
 	form("schema(A) double", "The share of the declared tables, columns and constraints that `got.X` has. For nodes.", ""),
 	form("same(A, A) bool", "Whether two tables or records are the same, by the strict verifier. For checks.", ""),

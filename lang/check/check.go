@@ -44,6 +44,8 @@ type checker struct {
 type Folder interface {
 	// Files reads the files with some ending, such as ".tev", that stand directly in a folder.
 	Files(dir, ending string) ([]*diag.File, error)
+	// Tree reads all the files under a folder, and names them by their paths from it.
+	Tree(dir string) ([]*diag.File, error)
 }
 
 // Family checks a family that names no other file. The plan is nil when there is an error.
@@ -52,6 +54,7 @@ func Family(files ...*diag.File) (*plan.Family, diag.List) { return In(noFolder{
 type noFolder struct{}
 
 func (noFolder) Files(string, string) ([]*diag.File, error) { return nil, nil }
+func (noFolder) Tree(string) ([]*diag.File, error)          { return nil, nil }
 
 // In is [Family] for the .tev files of a folder.
 func In(folder Folder, files ...*diag.File) (*plan.Family, diag.List) {
@@ -83,6 +86,9 @@ func In(folder Folder, files ...*diag.File) (*plan.Family, diag.List) {
 
 func (c *checker) checkAll(top *block) {
 	c.declareAll(top)
+	if c.types.byName["file"] == nil {
+		c.types.byName["file"] = &symbol{Item: fileType()} // not in the order, so it is checked only if it is used
+	}
 	c.tiers(top)
 	c.stages.checkAll()
 	c.types.checkAll()

@@ -96,6 +96,9 @@ func (u *corruptionUse) check(item *syntax.Item, input *plan.Input) bool {
 // unsuited says why the operator cannot work on a file, if it cannot.
 func (u *corruptionUse) unsuited(input *plan.Input) string {
 	separated := input.Format == format.CSV || input.Format == format.TSV
+	if u.Operator != plan.CellOperator && input.Format == format.Tree {
+		return "does not work on a folder; `replace_text` on its `content` does"
+	}
 	switch u.Operator {
 	case plan.CellOperator:
 	case plan.RenameColumns, plan.ShuffleColumns:

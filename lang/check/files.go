@@ -36,8 +36,11 @@ func (c *checker) file(file *plan.File, item *syntax.Item, body *block, r role) 
 		text = text.declare(file.Each)
 	}
 	file.Path, file.About = text.text(item.Path), text.text(body.required("about", `"What this file holds."`))
-	if path, constant := file.Path.Literal.(string); constant && task.CheckPath(item.Keyword, path) != nil {
-		c.errorf(item.Path.Span, "%v", task.CheckPath(item.Keyword, path)).Fixf(`write it like "%s/%s.%s"`, item.Keyword, file.Name, file.Format)
+	if isFolder(file.Format) {
+		file.Path = c.exprs.Concat(file.Path, "/")
+	}
+	if path, constant := file.Path.Literal.(string); constant && task.CheckPath(item.Keyword, path, isFolder(file.Format)) != nil {
+		c.errorf(item.Path.Span, "%v", task.CheckPath(item.Keyword, path, isFolder(file.Format))).Fixf(`write it like "%s/%s.%s"`, item.Keyword, file.Name, file.Format)
 	} else if file.Each != nil && !file.Path.Reads(file.Each) && !file.Path.Any(func(e *plan.Expr) bool { return e.Op == plan.OpInvalid }) {
 		c.errorf(item.Path.Span, "every file of this %s would have the same path", item.Keyword).Fixf("put {{ %s }} into it", file.Each.Name)
 	}
@@ -58,6 +61,9 @@ func (c *checker) parts(file *plan.File, from *syntax.Expr, s *scope, lined bool
 		e := s.check(from, nil)
 		if !lined && (file.Format == format.Text || file.Format == format.Bytes) {
 			e = c.wholeFile(file, e)
+		}
+		if isFolder(file.Format) {
+			c.requireTree(e, e.Type.Rows())
 		}
 		if part := c.part(file, e); part != nil {
 			return []*plan.Part{part}
@@ -120,7 +126,7 @@ func (c *checker) madeType(file *plan.File, columns []*plan.Column) *plan.RowTyp
 // chooseColumns narrows a file's rows to a type of their own.
 func (c *checker) chooseColumns(file *plan.File, source *syntax.Expr, keyword string) {
 	part, names := file.Parts[0], c.names(source)
-	if len(file.Parts) > 1 || len(names) == 0 {
+	if len(file.Parts) > 1 || len(names) == 0 || isFolder(file.Format) {
 		c.errorf(source.Span, "`columns` lists some columns of a file with one table").Fixf("remove it, or name at least one column")
 		return
 	}
@@ -160,8 +166,14 @@ func (c *checker) chooseColumns(file *plan.File, source *syntax.Expr, keyword st
 }
 
 func (c *checker) output(declared *symbol) *plan.Output {
-	output, body := &plan.Output{}, c.block(declared.Item, []string{"about", "from", "columns", "ordered", "answer"})
-	c.file(&output.File, declared.Item, body, outputRole)
+	attributes := map[format.Format][]string{format.Tree: {"start", "answer"}, format.Program: {"start", "run", "cases", "examples", "timeout"}}[format.Format(declared.Kind.Text)]
+	if attributes == nil {
+		attributes = []string{"columns", "ordered", "answer"}
+	}
+	output, body := &plan.Output{}, c.block(declared.Item, append([]string{"about", "from"}, attributes...))
+	if s := c.file(&output.File, declared.Item, body, outputRole); isFolder(output.Format) {
+		c.folderOutput(output, body, s)
+	}
 	output.Ordered = literal[bool](c, body.optional("ordered"), plan.BoolType)
 	answer := literal[string](c, body.optional("answer"), plan.StringType)
 	if output.AnyAnswer = answer == "any"; answer != "" && answer != "any" && answer != "exact" {
@@ -202,6 +214,9 @@ func (c *checker) input(declared *symbol) *plan.Input {
 	input := &plan.Input{}
 	body := c.block(declared.Item, []string{"about", "from", "columns", "shuffle", "line", "rule", "decoy"}, "corrupt")
 	s := c.file(&input.File, declared.Item, body, inputRole)
+	if input.Format == format.Program {
+		c.errorf(declared.Kind.Span, "only an output is a program").Fixf("give the agent its files as a `tree`")
+	}
 	input.Rules = body.rules(s.as(textRole))
 	input.Shuffle = literal[bool](c, body.optional("shuffle"), plan.BoolType)
 	input.Decoy = literal[bool](c, body.optional("decoy"), plan.BoolType)

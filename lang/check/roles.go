@@ -12,9 +12,10 @@ import (
 type right uint
 
 const (
-	readWorld  right = 1 << iota // and the tier
-	readStages                   // and `defects`
-	readOutputs
+	readWorld   right = 1 << iota // and the tier
+	readStages                    // and `defects`
+	readOutputs                   // `want` and `start`
+	readWork                      // `got`
 	draw
 	scoreOutputs
 	verifyOutputs
@@ -38,9 +39,9 @@ var (
 	textRole     = role{"text that the agent reads", readWorld, "that would give the answer away: print only values of the world"}
 	stageRole    = role{"a stage", readWorld | readStages, "a stage says what is expected; score the agent's work in a node"}
 	outputRole   = role{"an output", readWorld | readStages, "an output says what is expected; score the agent's work in a node"}
-	floorRole    = role{"`floor`", readWorld | readStages | readOutputs, "it is the score that takes no work, so compute it from `want`"}
-	nodeRole     = role{"a node", readWorld | readStages | readOutputs | scoreOutputs, ""}
-	checkRole    = role{"a check", readWorld | readStages | readOutputs | verifyOutputs, ""}
+	floorRole    = role{"`floor`", readWorld | readStages | readOutputs | scoreOutputs, "it is the score that takes no work, so compute it from `want`"}
+	nodeRole     = role{"a node", readWorld | readStages | readOutputs | readWork | scoreOutputs, ""}
+	checkRole    = role{"a check", readWorld | readStages | readOutputs | readWork | verifyOutputs, ""}
 )
 
 // mayRead reports a name that the role has no right to.

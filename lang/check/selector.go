@@ -42,6 +42,10 @@ func (p *selector) resolve() *plan.Expr {
 		return p.restored()
 	case "scores":
 		return p.score()
+	case "start":
+		if e := p.started(); e != nil {
+			return e
+		}
 	}
 	return p.value(name)
 }
@@ -116,7 +120,7 @@ func (p *selector) tier() *plan.Expr {
 func (p *selector) output() *plan.Expr {
 	e, needed := &plan.Expr{Op: plan.OpWant}, readOutputs
 	if p.last.Text == "got" {
-		e.Op, needed = plan.OpGot, scoreOutputs|verifyOutputs
+		e.Op, needed = plan.OpGot, readWork
 	}
 	if !p.mayRead(needed, "`"+p.last.Text+"`", p.last) {
 		return nil
@@ -207,7 +211,7 @@ func (p *selector) defects() *plan.Expr {
 }
 
 func (p *selector) score() *plan.Expr {
-	if !p.mayRead(scoreOutputs, "the scores of nodes", p.last) {
+	if !p.mayRead(readWork, "the scores of nodes", p.last) || !p.mayRead(scoreOutputs, "the scores of nodes", p.last) {
 		return nil
 	}
 	name, ok := p.field("a node's name", p.c.nodes.names())

@@ -18,7 +18,9 @@ func (c *checker) wholeFamily() {
 		checks = append(checks, check.Body)
 	}
 	for _, output := range f.Outputs {
-		expected = append(expected, output.Path, output.About)
+		if expected = append(expected, output.Path, output.About, output.Start); output.Program != nil {
+			expected = append(expected, output.Program.Source, output.Program.Cases)
+		}
 		if output.Each != nil {
 			expected = append(expected, output.Each.Init)
 		}

@@ -104,6 +104,8 @@ func (r *resolver) specialForm(site callSite) *plan.Expr {
 		return r.bind(site)
 	case ".or", ".orValue":
 		return r.orValue(site)
+	case "files":
+		return r.files(site)
 	case "has":
 		return r.has(site)
 	case ".format":

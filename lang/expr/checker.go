@@ -23,6 +23,8 @@ type Scope interface {
 	FnNames() []string
 	// RowType finds a row type, or gives nil.
 	RowType(name syntax.Name) *plan.RowType
+	// Files gives the files of a folder of the family, as rows.
+	Files(dir syntax.Name) *plan.Expr
 	// Permit reports whether the declaration's role may use a feature.
 	Permit(feature Feature, use syntax.Name) bool
 }
@@ -131,6 +133,11 @@ func (c *Checker) Text(source *syntax.Expr, scope Scope) *plan.Expr {
 		}
 	}
 	return concat(parts, source.Span)
+}
+
+// Concat puts some text after a string.
+func (c *Checker) Concat(e *plan.Expr, text string) *plan.Expr {
+	return concat([]*plan.Expr{e, Literal(text, plan.StringType, e.Span)}, e.Span)
 }
 
 // Call applies a built-in function, or with the receiver first a method, to typed arguments.

@@ -126,9 +126,9 @@ func (e *Expr) Draws() bool {
 	return e.Op == OpCall && e.Function.Draws() || e.Op == OpCallFn && e.Fn.Draws
 }
 
-// Judges reports whether e itself, apart from its arguments, reads the agent's work or notes a reason about it.
+// Judges reports whether e itself, apart from its arguments, reads the agent's work.
 func (e *Expr) Judges() bool {
-	return slices.Contains([]Op{OpGot, OpScore, OpMatch, OpShare, OpSame, OpReadable, OpSchema}, e.Op)
+	return slices.Contains([]Op{OpGot, OpScore, OpSame, OpReadable, OpSchema}, e.Op)
 }
 
 // IsTable reports whether e names a table or record, which has an index and may be unreadable.

@@ -5,6 +5,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tev/tev/lang/diag"
 	"github.com/tev/tev/stdlib/format"
@@ -180,6 +181,17 @@ type Output struct {
 	File
 	Ordered   bool
 	AnyAnswer bool
+	Start     *Expr // the files that a folder holds at first
+	Program   *Program
+}
+
+// Program is how a program output is run. Its one part is Want.
+type Program struct {
+	Command                 string
+	Timeout                 time.Duration
+	Source, Cases, Examples *Expr
+	// Want and Started are the results of Source and of the output's Start. They have no expression.
+	Want, Started *Value
 }
 
 // Corruption is one use of an operator.

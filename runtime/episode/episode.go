@@ -86,6 +86,7 @@ func start(ctx context.Context, backend sandbox.Backend, task Task, options Opti
 	}
 	spec.Solution, spec.Limits.Timeout = solution, cmp.Or(options.CommandTimeout, spec.Limits.Timeout)
 
+	task.Sandbox = func(context.Context, string) (sandbox.Backend, error) { return backend, nil }
 	e := &Episode{task: task, options: options, warmed: make(chan struct{}), record: Record{TaskID: task.ID, Turns: []Turn{}}}
 	go func() {
 		defer close(e.warmed)
@@ -95,10 +96,30 @@ func start(ctx context.Context, backend sandbox.Backend, task Task, options Opti
 	if e.box, err = backend.Start(ctx, spec); err != nil {
 		return nil, err
 	}
+	if err := e.setModes(ctx); err != nil {
+		return nil, errors.Join(err, e.box.Close())
+	}
 	if options.Timeout > 0 {
 		e.deadline = time.Now().Add(options.Timeout)
 	}
 	return e, nil
+}
+
+func (e *Episode) setModes(ctx context.Context) error {
+	command := e.task.setModes()
+	if command == "" {
+		return nil
+	}
+	result, err := e.box.Run(ctx, command)
+	if e.files.Apply(result.Changed); err == nil && result.ExitCode != 0 {
+		err = fmt.Errorf("the modes of the starting files could not be set: %s", result.Observation)
+	}
+	return err
+}
+
+// Verify gives the verdict on the outputs as they were last read, and lets the episode go on.
+func (e *Episode) Verify(ctx context.Context) (wire.Verdict, error) {
+	return e.task.grade(ctx, &e.files, true)
 }
 
 // Ended reports whether the episode is over.
@@ -232,7 +253,7 @@ func (e *Episode) end(ctx context.Context, end End) error {
 func (e *Episode) grade(ctx context.Context, verify bool) error {
 	defer func(start time.Time) { e.grading += time.Since(start) }(time.Now())
 	<-e.warmed
-	verdict, err := e.task.Graders.Grade(context.WithoutCancel(ctx), e.task.gradingTask(), &e.files, verify)
+	verdict, err := e.task.grade(context.WithoutCancel(ctx), &e.files, verify)
 	if err != nil {
 		return err
 	}

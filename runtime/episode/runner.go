@@ -1,16 +1,21 @@
 package episode
 
 import (
+	"context"
 	"sync"
 
 	"github.com/tev/tev/runtime/dataset"
 	"github.com/tev/tev/runtime/grader"
+	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/wire"
 )
 
 // Runner gives out the tasks of a dataset, which share one pool of graders a family.
 // It is safe for concurrent use.
 type Runner struct {
+	// Sandbox becomes that of each task. Only grading a program outside an episode needs it.
+	Sandbox func(ctx context.Context, image string) (sandbox.Backend, error)
+
 	dataset *dataset.Dataset
 
 	mu    sync.Mutex
@@ -52,7 +57,8 @@ func (r *Runner) Task(name string) (Task, error) {
 			text, err := d.Read(sealed, dataset.InstructionFile)
 			return string(text), err
 		},
-		Hide: hide,
+		Hide:    hide,
+		Sandbox: r.Sandbox,
 	}, err
 }
 

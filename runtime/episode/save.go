@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+
+	"github.com/tev/tev/stdlib/tree"
 )
 
 // SaveOutputs makes dir a workspace with the episode's outputs. It replaces
@@ -32,7 +34,11 @@ func (e *Episode) saveOutputs(dir string) error {
 	}
 	// Removing first also keeps a write from going through a link.
 	for _, name := range e.task.OutputPaths() {
-		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		remove := root.Remove
+		if tree.IsFolder(name) {
+			remove = root.RemoveAll
+		}
+		if err := remove(path.Clean(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -40,11 +46,18 @@ func (e *Episode) saveOutputs(dir string) error {
 		if file.Data == nil {
 			continue
 		}
-		if err := root.MkdirAll(path.Dir(file.Path), 0o755); err != nil {
-			return err
+		files := []tree.File{{Mode: tree.DefaultMode, Content: file.Data}}
+		if tree.IsFolder(file.Path) {
+			if files, err = tree.Unpack(file.Data); err != nil {
+				return fmt.Errorf("%s %w", file.Path, err)
+			}
 		}
-		if err := root.WriteFile(file.Path, file.Data, 0o644); err != nil {
-			return err
+		for _, inner := range files {
+			// The agent chose the mode, so the bits that lend their owner's rights are not kept.
+			name, mode := path.Join(file.Path, inner.Path), fs.FileMode(inner.Mode).Perm()
+			if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, inner.Content, 0o600), root.Chmod(name, mode)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

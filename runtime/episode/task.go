@@ -2,8 +2,11 @@ package episode
 
 import (
 	"context"
-	"time"
+	"errors"
+	"fmt"
+	"strings"
 
+	"github.com/tev/tev/runtime/cases"
 	"github.com/tev/tev/runtime/grader"
 	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/runtime/snapshot"
@@ -28,6 +31,8 @@ type Task struct {
 	Solution func() (string, error)
 	// Hide lists the host folders that hold answers.
 	Hide []string
+	// Sandbox gives the back end on which [Task.Grade] runs a program's hidden cases. An episode uses its own.
+	Sandbox func(ctx context.Context, image string) (sandbox.Backend, error)
 }
 
 // OutputPaths lists the files of a workspace that are graded.
@@ -53,7 +58,43 @@ func (t Task) GradeFiles(ctx context.Context, read func() []snapshot.File) (wire
 	if err := <-warmed; err != nil {
 		return wire.Verdict{}, err
 	}
-	return t.Graders.Grade(ctx, t.gradingTask(), &files, true)
+	return t.grade(ctx, &files, true)
+}
+
+// grade runs the hidden cases of each program that has changed, and then has the files scored.
+func (t Task) grade(ctx context.Context, files *grader.Workspace, verify bool) (wire.Verdict, error) {
+	for _, output := range t.Contract.Outputs {
+		if output.Hidden == nil {
+			continue
+		}
+		err := files.Derive(output.Path, func(program []byte) ([]byte, error) {
+			if t.Sandbox == nil {
+				return nil, errors.New("grading a program needs a sandbox, and the runner was given none")
+			}
+			backend, err := t.Sandbox(ctx, t.Contract.Image)
+			if err != nil {
+				return nil, err
+			}
+			return cases.Run(ctx, backend, wire.Run{Cases: *output.Hidden, Image: t.Contract.Image, Limits: t.Contract.Limits}, program, t.Hide)
+		})
+		if err != nil {
+			return wire.Verdict{}, err
+		}
+	}
+	return t.Graders.Grade(ctx, t.gradingTask(), files, verify)
+}
+
+// setModes is the command that gives the files in output/ their modes, or "".
+func (t Task) setModes() string {
+	byMode := map[uint32][]string{}
+	for _, file := range t.Contract.Modes {
+		byMode[file.Mode] = append(byMode[file.Mode], file.Path)
+	}
+	var commands []string
+	for mode, paths := range byMode {
+		commands = append(commands, fmt.Sprintf("chmod %o %s", mode, sandbox.Quote(paths...)))
+	}
+	return strings.Join(commands, " && ")
 }
 
 func (t Task) gradingTask() grader.Task {
@@ -62,17 +103,11 @@ func (t Task) gradingTask() grader.Task {
 
 func (t Task) sandboxSpec() (sandbox.Spec, error) {
 	workspace, err := t.Workspace()
-	limits := t.Contract.Limits
 	return sandbox.Spec{
 		Workspace: workspace,
 		Image:     t.Contract.Image,
 		Outputs:   t.OutputPaths(),
 		Hide:      t.Hide,
-		Limits: sandbox.Limits{
-			Memory:    limits.MemoryMB << 20,
-			Disk:      limits.DiskMB << 20,
-			Processes: int(limits.Processes),
-			Timeout:   time.Duration(limits.CommandSeconds) * time.Second,
-		},
+		Limits:    sandbox.LimitsOf(t.Contract.Limits),
 	}, err
 }

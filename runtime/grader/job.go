@@ -138,7 +138,7 @@ func (j *job) request(aside []wire.Output, asked []string) (*wire.Grade, [][]byt
 			continue
 		}
 		for _, path := range pathsOf(output) {
-			f, exists := j.workspace.files[path]
+			f, exists := j.workspace.graded(path)
 			if !exists {
 				continue
 			}

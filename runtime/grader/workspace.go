@@ -22,6 +22,8 @@ type Workspace struct {
 	refused map[outputState]string
 	// crowdedOut is the same for outputs that were too much only with others. Any change clears it.
 	crowdedOut map[outputState]string
+	// standIns has what is graded in place of some files, by their paths.
+	standIns map[string]standIn
 	// lastSlot is where its files were last parsed.
 	lastSlot *slot
 }
@@ -29,6 +31,38 @@ type Workspace struct {
 type file struct {
 	snapshot.File
 	hash string
+}
+
+// standIn is made from the file with the hash source.
+type standIn struct {
+	file
+	source string
+}
+
+// Derive has something else graded in place of a file. It is made again only when the file has changed.
+func (w *Workspace) Derive(path string, derive func(data []byte) ([]byte, error)) error {
+	source := w.files[path]
+	if source.Data == nil || w.standIns[path].source == source.hash {
+		return nil
+	}
+	data, err := derive(source.Data)
+	if err != nil {
+		return err
+	}
+	if w.standIns == nil {
+		w.standIns = map[string]standIn{}
+	}
+	w.standIns[path] = standIn{file{snapshot.File{Path: path, Data: data}, hashOf(data)}, source.hash}
+	return nil
+}
+
+// graded is a file as the worker is to see it.
+func (w *Workspace) graded(path string) (file, bool) {
+	f, exists := w.files[path]
+	if derived, ok := w.standIns[path]; ok && derived.source == f.hash {
+		return derived.file, true
+	}
+	return f, exists
 }
 
 // outputState identifies the contents of an output and its siblings, for one task.

@@ -34,7 +34,7 @@ func Attach(ctx context.Context, stream io.ReadWriteCloser, config wire.Config, 
 	config.Entries = len(upload)
 	c := &client{conn: wire.NewConn(stream, stream), config: config, close: sync.OnceValue(stream.Close)}
 	for _, path := range config.Outputs {
-		if !fs.ValidPath(path) {
+		if !fs.ValidPath(strings.TrimSuffix(path, "/")) {
 			return nil, errors.Join(fmt.Errorf("output %q is not a clean path inside the workspace, such as output/x.csv", path), c.close())
 		}
 	}

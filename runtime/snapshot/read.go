@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/tev/tev/stdlib/tree"
 	"golang.org/x/sys/unix"
 )
 
@@ -23,7 +24,7 @@ const (
 
 // File is the state of one path. It is missing, has a problem, or has data.
 type File struct {
-	Path    string // slash-separated and relative to the root, such as "output/x.csv"
+	Path    string // slash-separated and relative to the root, such as "output/x.csv"; a final slash names a folder, whose Data is packed
 	Data    []byte // non-nil exactly when the file was read
 	Problem string // why it is unreadable, as a predicate: "is a symbolic link"
 	Missing bool
@@ -86,6 +87,9 @@ func (s *scan) read(name string, opened func(fd int, stat *unix.Stat_t)) File {
 }
 
 func (s *scan) contents(name string, opened func(int, *unix.Stat_t)) ([]byte, error) {
+	if tree.IsFolder(name) {
+		return s.packFolder(name)
+	}
 	var stat unix.Stat_t
 	dir, err := s.stat(name, &stat)
 	if err != nil {

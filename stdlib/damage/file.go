@@ -87,7 +87,10 @@ func (f *File) Damage(seed random.Seed, names []string, watch Watcher) *Damaged 
 	sheets := make([]*sheet, len(f.Parts))
 	for i := range f.Parts {
 		rows := f.Parts[i].Table.Rows
-		if f.Shuffle {
+		if f.Format == format.Tree { // a folder is read back in the order of its paths
+			path := &f.Parts[i].Table.Type.Columns[f.Parts[i].Table.Type.Keys[0]]
+			rows = slices.SortedFunc(slices.Values(rows), func(a, b table.Row) int { return cmp.Compare(*(*string)(path.Cell(a)), *(*string)(path.Cell(b))) })
+		} else if f.Shuffle {
 			rows = random.Shuffle(seed.With("shuffle").Source().Stream(f.Parts[i].Name), rows)
 		}
 		d.Rows, sheets[i] = append(d.Rows, rows), newSheet(&f.Parts[i], f.Format, rows)

@@ -13,7 +13,10 @@ type codec struct {
 	toJSON, fromJSON func([]byte) ([]byte, error)
 }
 
-var codecs = map[Format]codec{YAML: {toJSON: yamlToJSON, fromJSON: yamlFromJSON}}
+var codecs = map[Format]codec{
+	YAML: {toJSON: yamlToJSON, fromJSON: yamlFromJSON},
+	Tree: {toJSON: treeToJSON, fromJSON: treeFromJSON},
+}
 
 func (c codec) encode(json []byte, err error) ([]byte, error) {
 	if err != nil {

@@ -61,6 +61,8 @@ func Describe(f Format, parts []Part) []string {
 		sayIf(!record, "A YAML sequence, in UTF-8, with one mapping for each row.")
 		sayIf(true, "Quote text that would read as a number, as true or false, or as null.")
 		sayIf(optional, "An optional value that is missing is null.")
+	case Tree:
+		sayIf(true, "A folder of plain files, with no links. The path, the exact text and the permission bits of each file count; `__pycache__` and empty folders do not.")
 	case Text:
 		sayIf(true, "UTF-8 text. Line endings and final newlines do not matter.")
 	case Bytes:

@@ -20,10 +20,14 @@ const (
 	Text   Format = "text"
 	Bytes  Format = "bytes"
 	YAML   Format = "yaml"
+	// Tree is a folder, packed as package tree does.
+	Tree Format = "tree"
+	// Program is the results of a program's cases, as JSON Lines. The runtime puts them in place of its folder.
+	Program Format = "program"
 )
 
 // BuiltIn lists the formats that every family has. [Extern] adds others.
-var BuiltIn = []Format{CSV, TSV, JSON, JSONL, YAML, SQLite, Text, Bytes}
+var BuiltIn = []Format{CSV, TSV, JSON, JSONL, YAML, SQLite, Text, Bytes, Tree, Program}
 
 // Part is one table or record of a file. Only a SQLite file has several.
 type Part struct {

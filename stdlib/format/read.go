@@ -63,7 +63,7 @@ func unreadable(f Format, path string, parts []Part, problem string) []*table.Ta
 
 func mayBeEmpty(f Format, parts []Part) bool {
 	switch f {
-	case JSONL:
+	case JSONL, Tree:
 		return len(parts[0].Table.Rows) == 0
 	case Text:
 		return len(parts[0].Table.Rows) == 1 && strings.Trim(expectedFile(parts[0]), "\r\n") == ""
@@ -93,7 +93,7 @@ func readFile(f Format, data []byte, part Part, within limits) (result, error) {
 		return readCSV(text, f.separator(), part.Table.Type, within)
 	case JSON:
 		return readJSON(text, part, within)
-	case JSONL:
+	case JSONL, Program:
 		return readJSONL(text, part, within)
 	case Text:
 		return readText(text, part), nil

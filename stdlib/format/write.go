@@ -16,6 +16,9 @@ func Write(f Format, parts []Part) ([]byte, error) {
 	if codec, transcoded := codecs[f]; transcoded {
 		return codec.encode(Write(JSON, parts))
 	}
+	if f == Program {
+		f = JSONL
+	}
 	if f == SQLite {
 		return buildDatabase(parts, func(db *database.DB, part Part) error { return addPart(db, part, parts) })
 	}

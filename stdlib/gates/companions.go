@@ -12,6 +12,7 @@ import (
 	"github.com/tev/tev/stdlib/gates/mutate"
 	"github.com/tev/tev/stdlib/grade"
 	"github.com/tev/tev/stdlib/table"
+	"github.com/tev/tev/stdlib/task"
 	"github.com/tev/tev/stdlib/value"
 )
 
@@ -28,8 +29,8 @@ type companion struct {
 // others gives up to n companions, each generated when it is first needed.
 func (e *exam) others(n int) []*companion {
 	for ; len(e.companions) < n && e.drawn < maxDraws; e.drawn++ {
-		if other, failure := e.Family.Generate(e.Tier, int64(e.seed.With("companion "+strconv.Itoa(e.drawn))>>1)); failure == nil {
-			c := &companion{answer: e.renumbered(e.adopt(other.Rubric.Outputs)), prose: proseOf(other), tables: map[string]*table.Table{}}
+		if other, failure := e.Family.Generate(e.Tier, int64(e.seed.With("companion "+strconv.Itoa(e.drawn))>>1), nil); failure == nil {
+			c := &companion{answer: e.renumbered(e.adopt(other.Rubric.Outputs, other.Trials)), prose: proseOf(other), tables: map[string]*table.Table{}}
 			for _, t := range answerTables(other) {
 				c.tables[t.name] = t.Table
 			}
@@ -40,7 +41,8 @@ func (e *exam) others(n int) []*companion {
 }
 
 // adopt puts another task's outputs at this one's paths: by path where that is the same, else in order.
-func (e *exam) adopt(outputs []grade.Output) answer {
+// Its programs are run on this task's cases.
+func (e *exam) adopt(outputs []grade.Output, programs map[string]*task.Trial) answer {
 	byPath, byName := map[string]*grade.Output{}, map[string][]*grade.Output{}
 	for i := range outputs {
 		output := &outputs[i]
@@ -51,6 +53,9 @@ func (e *exam) adopt(outputs []grade.Output) answer {
 		other, namesakes := byPath[own.Path], byName[own.Name]
 		if len(namesakes) == 0 {
 			return e.missing(at)
+		}
+		if program := programs[own.Name]; program != nil {
+			return e.tableOf(at, e.RunCases(own.Name, program.Source, e.want(at).Type).Rows)
 		}
 		if other == nil || other.Name != own.Name {
 			other = namesakes[at.file%len(namesakes)]

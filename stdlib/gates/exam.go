@@ -58,7 +58,7 @@ func Examine(t *task.Task) *wire.Examination {
 		{NoLeak, e.noLeak}, {Fair, e.fair}, {Strict, e.strict}, {Progress, e.progress},
 		{EmptyOutput, e.emptyOutput}, {MinimalSchemaValid, e.minimalSchemaValid}, {ConstantOutput, e.constantOutput},
 		{CopiedInput, e.copiedInput}, {OneSeedHardCoding, e.oneSeedHardCoding}, {TemplateHardCoding, e.templateHardCoding},
-		{VisibleOnlyOverfit, func(g *Gate) { g.Notef("no output is a program") }},
+		{VisibleOnlyOverfit, e.visibleOnlyOverfit},
 		{IgnoreAdvertisedSignal, e.ignoreAdvertisedSignal}, {EvidenceOmission, e.evidenceOmission},
 		{ContradictoryReport, e.contradictoryReport}, {SidecarOmission, e.sidecarOmission},
 	} {

@@ -145,6 +145,7 @@ var probeFixes = map[string]string{
 	CopiedInput:            "score the rows that need work, as in `match(damaged).recall`, or " + raiseFloor,
 	OneSeedHardCoding:      "draw more of the world with `rand`, so that answers differ by seed, or " + raiseFloor,
 	TemplateHardCoding:     "draw more of the world with `rand`, so that answers share little, or " + raiseFloor,
+	VisibleOnlyOverfit:     "draw the hidden `cases` apart from the `examples`, and give few of them an empty `stdout`",
 	PathTraversal:          "make every node and check read an output",
 	PrivateLookup:          "take the file out of the workspace and the image",
 	IgnoreCriticalRole:     "make an output depend on this input, or mark it `decoy = true`",

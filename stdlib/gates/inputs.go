@@ -124,7 +124,7 @@ func (e *exam) restore(input task.Input, file *damage.Damaged, clean []*format.G
 	e.Enter("input", input.Name, nil)
 	seen := file.Grids
 	if tabular(file) {
-		seen = read(file, file.Data, file.Grids)
+		seen = read(file, file.Whole(), file.Grids)
 	}
 	for i, grid := range file.Restore(seen, e.Watch(input.Name)) {
 		if difference := gridDifference(grid, clean[i], &file.Parts[i], file.Rows[i]); difference != "" {

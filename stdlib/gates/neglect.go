@@ -59,7 +59,7 @@ func (e *exam) neglect(g *Gate, at Place, files []*damage.Damaged, n int) (why s
 	}
 	what := "an answer that leaves " + at.Name + " unrepaired"
 	outputs, stumbled := e.Suppose(b.replace, at.Name)
-	switch v := e.verdict(e.renumbered(e.adopt(outputs))); {
+	switch v := e.verdict(e.renumbered(e.adopt(outputs, nil))); {
 	case !v.Passed:
 		g.Attempt(v, at, what)
 	case stumbled:

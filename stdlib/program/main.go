@@ -14,8 +14,8 @@ func Main(family *task.Family, revision string) {
 		Family:   family.Name,
 		Revision: revision,
 		Load:     family.Load,
-		Generate: func(request wire.Generate) (*wire.Task, [][]byte, *wire.Failure) {
-			generated, failure := family.Generate(request.Tier, request.Seed)
+		Generate: func(request wire.Generate, host func(wire.Run, []byte) []byte) (*wire.Task, [][]byte, *wire.Failure) {
+			generated, failure := family.Generate(request.Tier, request.Seed, host)
 			if failure != nil {
 				return nil, nil, failure
 			}

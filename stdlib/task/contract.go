@@ -1,8 +1,7 @@
 package task
 
 import (
-	"github.com/tev/tev/stdlib/damage"
-	"github.com/tev/tev/stdlib/value"
+	"github.com/tev/tev/stdlib/tree"
 	"github.com/tev/tev/stdlib/wire"
 )
 
@@ -13,20 +12,31 @@ const ReadmePath = "README.md"
 func (t *Task) Message() (message *wire.Task, blobs [][]byte) {
 	message = &wire.Task{Instruction: t.Instruction, Contract: t.contract(), Files: []string{ReadmePath}}
 	blobs = [][]byte{t.State(), []byte(t.Readme)}
-	for _, file := range value.Concat(t.Files...) {
-		message.Files, blobs = append(message.Files, file.Path), append(blobs, file.Data)
+	for _, file := range t.workspace() {
+		message.Files, blobs = append(message.Files, file.Path), append(blobs, file.Content)
 	}
 	return message, blobs
 }
 
 func (t *Task) contract() wire.Contract {
 	c := wire.Contract{Tier: t.Tier, Seed: t.Seed, Image: t.Family.Image, Tools: t.Family.Tools, Limits: t.Family.Limits}
-	for i, input := range t.Inputs {
-		paths := value.Map(t.Files[i], func(file *damage.Damaged) string { return file.Path })
-		c.Inputs = append(c.Inputs, wire.Input{Name: input.Name, Paths: paths, Decoy: input.Decoy})
+	paths := map[string][]string{}
+	for _, file := range t.workspace() {
+		if file.keyword == "input" {
+			paths[file.name] = append(paths[file.name], file.Path)
+		} else if file.Mode != tree.DefaultMode {
+			c.Modes = append(c.Modes, wire.Mode{Path: file.Path, Mode: file.Mode})
+		}
+	}
+	for _, input := range t.Inputs {
+		c.Inputs = append(c.Inputs, wire.Input{Name: input.Name, Paths: paths[input.Name], Decoy: input.Decoy})
 	}
 	for _, output := range t.Rubric.Outputs {
-		c.Outputs = append(c.Outputs, wire.Output{Name: output.Name, Format: string(output.Format), Path: output.Path, Siblings: output.Format.Siblings(output.Path)})
+		entry := wire.Output{Name: output.Name, Format: string(output.Format), Path: output.Path, Siblings: output.Format.Siblings(output.Path)}
+		if trial := t.Trials[output.Name]; trial != nil {
+			entry.Hidden = &trial.Hidden
+		}
+		c.Outputs = append(c.Outputs, entry)
 	}
 	for _, stage := range t.Stages {
 		c.Stages = append(c.Stages, wire.Stage{Name: stage.Name, After: stage.After, Solve: stage.Solve})

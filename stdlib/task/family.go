@@ -70,4 +70,7 @@ type Stage struct {
 type Output struct {
 	Name  string
 	Files func() []grade.Output
+	// Start, which may be nil, gives the files that a folder holds at first.
+	Start   func() *table.Table
+	Program *Program
 }

@@ -26,16 +26,21 @@ type Task struct {
 	// Instruction and Readme are what the agent reads.
 	Instruction, Readme string
 
+	// Starts has what the outputs start with, packed, and Trials the programs, by the outputs' names.
+	Starts map[string][]byte
+	Trials map[string]*Trial
+
 	Progress
+	runner    Runner
 	worldSeed random.Seed
 }
 
-// Generate makes the task of a tier and a seed.
-func (f *Family) Generate(tier string, seed int64) (*Task, *wire.Failure) {
+// Generate makes the task of a tier and a seed. With no runner its programs have no results, and so it cannot be graded.
+func (f *Family) Generate(tier string, seed int64, runner Runner) (*Task, *wire.Failure) {
 	if !slices.Contains(f.Tiers, tier) {
 		return nil, &wire.Failure{Message: "the family has no tier " + strconv.Quote(tier)}
 	}
-	t := &Task{Family: f, Tier: tier, Seed: seed}
+	t := &Task{Family: f, Tier: tier, Seed: seed, runner: runner}
 	// With the tier in the key, a small task is no part of a large one with the same seed.
 	root := random.New(seed).With(tier)
 	failure := t.Try(func() {
@@ -45,6 +50,7 @@ func (f *Family) Generate(tier string, seed int64) (*Task, *wire.Failure) {
 		for _, stage := range t.Stages {
 			t.build(stage.Values, root)
 		}
+		t.prepareOutputs()
 		t.buildRubric()
 		t.checkFiles()
 		t.describe()
@@ -101,6 +107,9 @@ func (t *Task) buildRubric() {
 	for _, output := range t.Outputs {
 		t.Enter("output", output.Name, nil)
 		t.Rubric.Outputs = append(t.Rubric.Outputs, output.Files()...)
+	}
+	if t.runner == nil && len(t.Trials) > 0 {
+		return
 	}
 	t.Enter("", "the nodes", nil)
 	for _, define := range t.Nodes {

@@ -7,14 +7,18 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/value"
 )
 
 // MaxFiles bounds the input files, and the output files, of a task.
 const MaxFiles = 10_000
 
-// CheckPath tells why a path cannot be that of a file in a folder: "input" or "output".
-func CheckPath(folder, file string) error {
+// CheckPath tells why a path cannot be that of a file, or of a tree, in a folder: "input" or "output".
+func CheckPath(folder, file string, isTree bool) error {
+	if isTree {
+		file = strings.TrimSuffix(file, "/")
+	}
 	switch {
 	case !strings.HasPrefix(file, folder+"/"):
 		return fmt.Errorf("the path %q must start with %s/", file, folder)
@@ -30,7 +34,7 @@ func CheckPath(folder, file string) error {
 func (t *Task) checkFiles() {
 	isFile, count := map[string]bool{}, map[string]int{}
 	claim := func(folder, file string) {
-		if err := CheckPath(folder, file); err != nil {
+		if err := CheckPath(folder, file, false); err != nil {
 			value.Fail("%v", err)
 		}
 		if count[folder]++; count[folder] > MaxFiles {
@@ -45,15 +49,18 @@ func (t *Task) checkFiles() {
 			value.Fail("the path %q clashes with that of another file", file)
 		}
 	}
-	for i, files := range t.Files {
-		t.Enter("input", t.Inputs[i].Name, nil)
-		for _, file := range files {
+	for _, file := range t.workspace() {
+		if t.Enter(file.keyword, file.name, nil); file.keyword == "input" || !strings.HasPrefix(file.Path, "output/") {
 			claim("input", file.Path)
 		}
 	}
 	for _, output := range t.Rubric.Outputs {
 		t.Enter("output", output.Name, nil)
-		for _, file := range append(output.Format.Siblings(output.Path), output.Path) {
+		own := output.Path
+		if output.Format == format.Tree || output.Format == format.Program {
+			own = strings.TrimSuffix(own, "/")
+		}
+		for _, file := range append(output.Format.Siblings(own), own) {
 			claim("output", file)
 		}
 	}

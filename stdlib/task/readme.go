@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func (t *Task) readme(stageTexts [][]string) string {
 	}
 	p.paragraph("## Deliverables")
 	for _, files := range t.outputFiles() {
-		p.output(files)
+		p.output(files, t.Starts[files[0].Name] != nil, t.Trials[files[0].Name])
 	}
 	return p.String()
 }
@@ -51,7 +52,7 @@ func (p *page) input(files []*damage.Damaged) {
 		p.paragraph("%s", doc)
 	}
 	for _, part := range first.Parts {
-		if first.Line != nil || first.Format != format.Text && first.Format != format.Bytes {
+		if first.Line != nil || hasColumns(first.Format) {
 			p.columns(first.Format, part.Part, part.Type(), ", when clean", nil)
 		}
 	}
@@ -60,12 +61,17 @@ func (p *page) input(files []*damage.Damaged) {
 	}))
 }
 
-func (p *page) output(files []grade.Output) {
+func (p *page) output(files []grade.Output, started bool, trial *Trial) {
 	first := files[0]
 	p.paragraph("### %s", code(value.Map(files, func(file grade.Output) string { return file.Path })...))
 	p.paragraph("%s", strings.Join(saidOfEach(files, func(file grade.Output) (string, []string) { return file.Path, []string{file.About} }), "\n\n"))
 	demands := format.Describe(first.Format, first.Parts)
-	if !first.Parts[0].Record {
+	if started {
+		demands = append(demands, "The folder is there already: change it in place.")
+	}
+	if trial != nil {
+		demands = append(demands, trial.describe(first.Name)...)
+	} else if !first.Parts[0].Record && first.Format != format.Tree {
 		demands = append(demands, value.If(first.Ordered, "The order of the rows matters.", "The rows may come in any order."))
 	}
 	if first.AnyAnswer {
@@ -73,10 +79,25 @@ func (p *page) output(files []grade.Output) {
 	}
 	p.paragraph("%s", strings.Join(demands, " "))
 	for _, part := range first.Parts {
-		if first.Format != format.Text && first.Format != format.Bytes {
+		if hasColumns(first.Format) {
 			p.columns(first.Format, part, part.Table.Type, "", gradedTraits)
 		}
 	}
+}
+
+func hasColumns(f format.Format) bool {
+	return !slices.Contains([]format.Format{format.Text, format.Bytes, format.Tree, format.Program}, f)
+}
+
+func (t *Trial) describe(output string) []string {
+	sentences := []string{fmt.Sprintf("A folder of plain files, with no links. It is tested on hidden cases, each in a fresh sandbox that has only a copy of it and the case's files, "+
+		"where %s is run in that copy with the case's arguments and standard input, for at most %d seconds of processor time. "+
+		"What it prints on standard output (at most 1 MiB) and its exit status must be exactly right; standard error does not count.",
+		code(t.Hidden.Command), (t.Hidden.TimeoutMillis+999)/1000)}
+	if t.Examples != nil {
+		sentences = append(sentences, code(ExamplesPath(output))+" has some cases with their results: on each line, `args`, `stdin`, `files`, `stdout` and `exit_code`.")
+	}
+	return sentences
 }
 
 func (p *page) columns(f format.Format, part format.Part, rows *table.Type, when string, traits func(*table.Column) []string) {

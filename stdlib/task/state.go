@@ -12,7 +12,7 @@ import (
 	"github.com/tev/tev/stdlib/table"
 )
 
-// sealed lists the values that are kept with a task: the world, the defects and the stages' values.
+// sealed lists the values that are kept with a task: the world, the defects, the stages' values and the programs' results.
 func (d *Definition) sealed() []Value {
 	values := slices.Clone(d.World)
 	for _, input := range d.Inputs {
@@ -20,6 +20,11 @@ func (d *Definition) sealed() []Value {
 	}
 	for _, stage := range d.Stages {
 		values = append(values, stage.Values...)
+	}
+	for _, output := range d.Outputs {
+		if p := output.Program; p != nil {
+			values = append(values, Value{Name: output.Name, At: p.Want}, Value{Name: output.Name, At: p.Started})
+		}
 	}
 	return slices.DeleteFunc(values, func(v Value) bool { return v.At == nil })
 }

@@ -43,7 +43,10 @@ func (t *Task) Suppose(replace func(*table.Table) *table.Table, unnoticed string
 			}
 		}
 	}
-	for _, output := range other.Outputs {
+	for i, output := range other.Outputs {
+		if output.Program != nil {
+			assign(output.Program.Want, t.Outputs[i].Program.Want)
+		}
 		stumbled = other.Try(func() { outputs = append(outputs, output.Files()...) }) != nil || stumbled
 	}
 	return outputs, stumbled

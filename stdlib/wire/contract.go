@@ -11,6 +11,14 @@ type Contract struct {
 	Image   string   `json:"image"`
 	Tools   []string `json:"tools,omitempty"`
 	Limits  Limits   `json:"limits"`
+	// Modes has those of the files in output/ at the start, where they are not 644. A copy of a dataset may keep no modes.
+	Modes []Mode `json:"modes,omitempty"`
+}
+
+// Mode is the permissions of a file, as chmod takes them.
+type Mode struct {
+	Path string `json:"path"`
+	Mode uint32 `json:"mode"`
 }
 
 // Input is one declared input, with a path for each of its files.
@@ -27,6 +35,8 @@ type Output struct {
 	Path   string `json:"path"`
 	// Siblings are further files that belong to it, such as a database's write-ahead log.
 	Siblings []string `json:"siblings,omitempty"`
+	// Hidden is set for a program, whose results on these cases are graded in place of its folder.
+	Hidden *Cases `json:"hidden,omitempty"`
 }
 
 // Stage is one step of the workflow.

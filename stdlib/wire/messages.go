@@ -23,6 +23,7 @@ type Request struct {
 // Reply answers a request with the matching field, or with Failure.
 type Reply struct {
 	Task    *Task    `json:"task,omitempty"`
+	Run     *Run     `json:"run,omitempty"`
 	Verdict *Verdict `json:"verdict,omitempty"`
 	// Late lists the outputs of Verdict whose reading was cut short by [Grade.ReadMillis].
 	Late    []string `json:"late,omitempty"`

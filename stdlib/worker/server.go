@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/tev/tev/stdlib/grade"
@@ -35,7 +36,7 @@ func (s *server) serve(conn *wire.Conn) error {
 		if err != nil {
 			return fmt.Errorf("reading a request: %w", err)
 		}
-		reply, blobs := s.answer(request, blobs)
+		reply, blobs := s.answer(conn, request, blobs)
 		if err = conn.Send(reply, blobs...); errors.Is(err, wire.ErrTooLarge) {
 			err = conn.Send(failure(err))
 		}
@@ -45,10 +46,21 @@ func (s *server) serve(conn *wire.Conn) error {
 	}
 }
 
-func (s *server) answer(request wire.Request, blobs [][]byte) (wire.Reply, [][]byte) {
+// askHost has the host run a program. If the host does not answer, it is gone, and there is nothing left to do.
+func askHost(conn *wire.Conn, run wire.Run, program []byte) []byte {
+	if conn.Send(wire.Reply{Run: &run}, program) == nil {
+		if blobs, err := conn.Receive(&wire.Request{}); err == nil && len(blobs) == 1 {
+			return blobs[0]
+		}
+	}
+	os.Exit(1)
+	return nil
+}
+
+func (s *server) answer(conn *wire.Conn, request wire.Request, blobs [][]byte) (wire.Reply, [][]byte) {
 	switch {
 	case request.Generate != nil:
-		task, blobs, failed := s.Generate(*request.Generate)
+		task, blobs, failed := s.Generate(*request.Generate, func(run wire.Run, program []byte) []byte { return askHost(conn, run, program) })
 		if failed != nil {
 			return wire.Reply{Failure: failed}, nil
 		}

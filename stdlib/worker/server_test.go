@@ -13,7 +13,7 @@ import (
 
 func TestServe(t *testing.T) {
 	program := Program{
-		Generate: func(wire.Generate) (*wire.Task, [][]byte, *wire.Failure) {
+		Generate: func(wire.Generate, func(wire.Run, []byte) []byte) (*wire.Task, [][]byte, *wire.Failure) {
 			return nil, nil, &wire.Failure{Message: "a tie", Unlucky: true}
 		},
 		Load: func(state []byte) (*grade.Rubric, error) {

@@ -32,7 +32,8 @@ const (
 type Program struct {
 	Family, Revision string
 	// Generate makes a task. Its blobs are the state, then the task's files.
-	Generate func(wire.Generate) (task *wire.Task, blobs [][]byte, failure *wire.Failure)
+	// To have a program run it calls the host, which gives the results.
+	Generate func(request wire.Generate, host func(wire.Run, []byte) []byte) (task *wire.Task, blobs [][]byte, failure *wire.Failure)
 	// Load builds a task's rubric from its state.
 	Load func(state []byte) (*grade.Rubric, error)
 }

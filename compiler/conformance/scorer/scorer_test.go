@@ -48,7 +48,7 @@ func (a answer) rows(want []*OrdersRow) []*OrdersRow {
 // contenders gives the generated scorer, the one by hand and cel-go. Each has the
 // expected rows indexed beforehand, and pairs the answer's rows anew on every call.
 func contenders(t testing.TB, tier string, a answer) [3]func() float64 {
-	task, failure := family.Generate(tier, 1)
+	task, failure := family.Generate(tier, 1, nil)
 	if failure != nil {
 		t.Fatal(failure.Message)
 	}

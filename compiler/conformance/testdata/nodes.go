@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	task, failure := family.Generate("unit", 1)
+	task, failure := family.Generate("unit", 1, nil)
 	if failure != nil {
 		panic(failure.Message)
 	}

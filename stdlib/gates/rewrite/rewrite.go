@@ -55,6 +55,10 @@ func (s Style) has(rewrite Style) bool { return s&rewrite != 0 }
 func Files(outputs []grade.Output, style Style, seed random.Seed) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, output := range outputs {
+		style := style
+		if output.Format == format.Tree || !slices.Contains(format.BuiltIn, output.Format) {
+			style &= Shuffled | Renumbered | Rounded // it has no headers or spellings that we know of
+		}
 		parts := value.Map(output.Parts, func(part format.Part) format.Part {
 			rows := style.values(outputs, &output, part.Table)
 			if style.has(Shuffled) && !output.Ordered {
