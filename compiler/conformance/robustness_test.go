@@ -41,6 +41,7 @@ func FuzzFamily(f *testing.F) {
 func FuzzExpression(f *testing.F) {
 	for _, seed := range []string{
 		`rows.get(1).with({tags: []}).?id.orValue(n)`, `rows.group_by(r, r.id).map(g, {g.key: g.rows.sort_by(r, r.id)})`,
+		`.format()`, `.get(1)`, `.n`, `.rows{id: 1}`,
 		`cel.bind(x, [?{"a": n}.?a], x.fold(0, a, b, a + b))`, `"%s %.2f".format([rows[0].tags, 1.5])`, `has(rows.first().id) ? rows{id: 1, tags: []} : rows.valid[0]`,
 	} {
 		f.Add(seed)

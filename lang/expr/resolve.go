@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
@@ -27,6 +28,13 @@ func (r *resolver) resolve(node ast.Expr, hint *plan.Type) *plan.Expr {
 		return r.mapLiteral(node)
 	case ast.StructKind:
 		return r.rowLiteral(node)
+	case ast.CallKind:
+		// CEL reads .f(x) as a global function, where a method without its receiver is far more likely.
+		if written := node.AsCall().FunctionName(); strings.HasPrefix(written, ".") {
+			name := r.nameBefore(node, written)
+			r.problems.Errorf(name.Span, "nothing stands before `%s`", name.Text).Fixf("put a value before the dot, or remove the dot")
+			return Invalid(name.Span)
+		}
 	}
 	e := r.reference(node)
 	if e == nil {
