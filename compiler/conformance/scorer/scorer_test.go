@@ -2,7 +2,9 @@ package scorer
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 	"unsafe"
@@ -77,6 +79,17 @@ func TestContendersAgree(t *testing.T) {
 	}
 }
 
+var began = time.Now()
+
+// clock is the wall's, except on one core: there the processor time is the same, less any waiting for other programs.
+func clock() time.Duration {
+	var usage syscall.Rusage
+	if runtime.GOMAXPROCS(0) > 1 || syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
+		return time.Since(began)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkScorer takes the contenders in turn and compares the quickest run of each,
 // which other work on the machine disturbs least. Run it with -cpu 1,2.
 func BenchmarkScorer(b *testing.B) {
@@ -86,9 +99,9 @@ func BenchmarkScorer(b *testing.B) {
 			var times [3][]float64
 			for b.Loop() {
 				for i, score := range all {
-					start := time.Now()
+					start := clock()
 					score()
-					times[i] = append(times[i], time.Since(start).Seconds())
+					times[i] = append(times[i], (clock() - start).Seconds())
 				}
 			}
 			ours, plain, celGo := slices.Min(times[0]), slices.Min(times[1]), slices.Min(times[2])
