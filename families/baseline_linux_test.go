@@ -15,6 +15,7 @@ import (
 
 // baseline is the hand-tuned Python grader, running with the answer key of one warehouse task.
 type baseline struct {
+	method   string
 	pid      int
 	requests io.Writer
 	replies  *json.Decoder
@@ -25,11 +26,16 @@ type baselineVerdict struct {
 	Passed bool
 }
 
-func startBaseline(t testing.TB, task episode.Task, solvedWorkspace string) *baseline {
+// startBaselines starts the grader in both its methods: comparing facts in a Python loop, and in a SQL join.
+func startBaselines(t testing.TB, task episode.Task, solvedWorkspace string) []*baseline {
+	return []*baseline{startBaseline(t, "loop", task, solvedWorkspace), startBaseline(t, "join", task, solvedWorkspace)}
+}
+
+func startBaseline(t testing.TB, method string, task episode.Task, solvedWorkspace string) *baseline {
 	t.Helper()
 	seeds, err := task.Workspace()
 	must(t, err)
-	command := exec.Command("python3", "../testdata/baselines/warehouse/grader.py", filepath.Join(seeds, "input"), solvedWorkspace)
+	command := exec.Command("python3", "../testdata/baselines/warehouse/grader.py", method, filepath.Join(seeds, "input"), solvedWorkspace)
 	command.Stderr = os.Stderr
 	requests, err := command.StdinPipe()
 	must(t, err)
@@ -40,7 +46,7 @@ func startBaseline(t testing.TB, task episode.Task, solvedWorkspace string) *bas
 		must(t, requests.Close())
 		must(t, command.Wait())
 	})
-	return &baseline{command.Process.Pid, requests, json.NewDecoder(replies)}
+	return &baseline{method, command.Process.Pid, requests, json.NewDecoder(replies)}
 }
 
 func (b *baseline) grade(t testing.TB, workspace string) (verdict baselineVerdict) {

@@ -17,17 +17,17 @@ import (
 )
 
 // BenchmarkWarehouseGrade grades a warehouse whose files have all changed, from the bytes on disk to the
-// verdict, in turns with the Python baseline and with a bare read of the files. Both graders are already
+// verdict, in turns with the Python baselines and a bare read of the files. All graders are already
 // running, with their answer keys loaded. Times are medians. CPU time is a mean, and covers Tev's worker.
 func BenchmarkWarehouseGrade(b *testing.B) {
 	for _, tier := range []string{"small", "full"} {
 		b.Run(tier, func(b *testing.B) {
 			s := solve(b, "warehouse_etl", tier)
 			task := s.open(b)
-			python := startBaseline(b, task, s.workspace)
+			baselines := startBaselines(b, task, s.workspace)
 			warmUp(b, task, edited(b, s, "", ""))
 			for _, answer := range []struct{ name, sql string }{{"right", ""}, {"shuffled", shuffledAndRenumbered}, {"wrong", mostlyWrong}} {
-				b.Run(answer.name, func(b *testing.B) { race(b, task, python, edited(b, s, answer.sql, "")) })
+				b.Run(answer.name, func(b *testing.B) { race(b, task, baselines, edited(b, s, answer.sql, "")) })
 			}
 		})
 	}
@@ -45,7 +45,7 @@ func warmUp(b *testing.B, task episode.Task, workspace string) {
 	}
 }
 
-func race(b *testing.B, task episode.Task, python *baseline, workspace string) {
+func race(b *testing.B, task episode.Task, baselines []*baseline, workspace string) {
 	outputs, err := filepath.Glob(filepath.Join(workspace, "output/*"))
 	must(b, err)
 	gradeOurs := func() wire.Verdict {
@@ -53,32 +53,41 @@ func race(b *testing.B, task episode.Task, python *baseline, workspace string) {
 		must(b, err)
 		return verdict
 	}
-	checkAgreement(b, gradeOurs(), python.grade(b, workspace))
+	checkAgreement(b, gradeOurs(), baselines, workspace)
 
-	ours := append(slices.DeleteFunc(children(b), func(pid int) bool { return pid == python.pid }), os.Getpid())
-	var ourTimes, pythonTimes, readTimes stopwatch
-	var readCPU time.Duration
-	ourCPU, pythonCPU := -cpuTime(b, ours...), -cpuTime(b, python.pid)
-	for b.Loop() {
-		before := cpuTime(b, os.Getpid())
-		touch(b, outputs)
-		readTimes.time(func() {
-			for _, path := range outputs {
-				_, err := os.ReadFile(path)
-				must(b, err)
-			}
-		})
-		readCPU += cpuTime(b, os.Getpid()) - before
-		ourTimes.time(func() { gradeOurs() })
-		pythonTimes.time(func() { python.grade(b, workspace) })
+	read := &racer{run: func() {
+		for _, path := range outputs {
+			_, err := os.ReadFile(path)
+			must(b, err)
+		}
+	}}
+	ours := &racer{run: func() { gradeOurs() }, pids: append(children(b), os.Getpid())}
+	var rivals []*racer
+	for _, python := range baselines {
+		ours.pids = slices.DeleteFunc(ours.pids, func(pid int) bool { return pid == python.pid })
+		rivals = append(rivals, &racer{run: func() { python.grade(b, workspace) }, pids: []int{python.pid}})
 	}
-	ourCPU, pythonCPU = ourCPU+cpuTime(b, ours...)-readCPU, pythonCPU+cpuTime(b, python.pid)
+	for b.Loop() {
+		touch(b, outputs)
+		read.time()
+		// Our processes may still be collecting garbage while the rivals run, so that counts as ours too.
+		before := cpuTime(b, ours.pids...)
+		ours.time()
+		for _, rival := range rivals {
+			rival.cpu -= cpuTime(b, rival.pids...)
+			rival.time()
+			rival.cpu += cpuTime(b, rival.pids...)
+		}
+		ours.cpu += cpuTime(b, ours.pids...) - before
+	}
 
-	b.ReportMetric(ourTimes.median(), "ns/op")
-	b.ReportMetric(pythonTimes.median(), "python-ns/op")
-	b.ReportMetric(pythonTimes.median()/ourTimes.median(), "python/tev")
-	b.ReportMetric(float64(pythonCPU)/float64(ourCPU), "python/tev-cpu")
-	b.ReportMetric(ourTimes.median()/readTimes.median(), "tev/read")
+	b.ReportMetric(ours.median(), "ns/op")
+	b.ReportMetric(float64(ours.cpu)/float64(b.N), "cpu-ns/op")
+	b.ReportMetric(ours.median()/read.median(), "tev/read")
+	for i, rival := range rivals {
+		b.ReportMetric(rival.median()/ours.median(), baselines[i].method+"/tev")
+		b.ReportMetric(float64(rival.cpu)/float64(ours.cpu), baselines[i].method+"/tev-cpu")
+	}
 }
 
 // touch gives each file new bytes with the same meaning, so that no cached table or score applies.
@@ -103,17 +112,23 @@ func touch(b *testing.B, paths []string) {
 
 var touches uint32
 
-type stopwatch []time.Duration
-
-func (s *stopwatch) time(work func()) {
-	start := time.Now()
-	work()
-	*s = append(*s, time.Since(start))
+// A racer is one side of the benchmark, with the processes that do its work.
+type racer struct {
+	run   func()
+	pids  []int
+	times []time.Duration
+	cpu   time.Duration
 }
 
-func (s *stopwatch) median() float64 {
-	slices.Sort(*s)
-	return float64((*s)[len(*s)/2])
+func (r *racer) time() {
+	start := time.Now()
+	r.run()
+	r.times = append(r.times, time.Since(start))
+}
+
+func (r *racer) median() float64 {
+	slices.Sort(r.times)
+	return float64(r.times[len(r.times)/2])
 }
 
 func children(b *testing.B) (pids []int) {
@@ -128,7 +143,7 @@ func children(b *testing.B) (pids []int) {
 			pids = append(pids, pid)
 		}
 	}
-	if len(pids) < 2 {
+	if len(pids) == 0 {
 		b.Fatal("the kernel does not list this process's children, so the worker's CPU time cannot be counted")
 	}
 	return pids

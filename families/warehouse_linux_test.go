@@ -79,13 +79,13 @@ var warehouseEdits = []struct {
 func TestWarehouseGrades(t *testing.T) {
 	s := solve(t, "warehouse_etl", "unit")
 	task := s.open(t)
-	python := startBaseline(t, task, s.workspace)
+	baselines := startBaselines(t, task, s.workspace)
 	for _, edit := range warehouseEdits {
 		t.Run(edit.name, func(t *testing.T) {
 			workspace := edited(t, s, edit.sql, edit.shell)
 			verdict, err := task.Grade(t.Context(), workspace)
 			must(t, err)
-			checkAgreement(t, verdict, python.grade(t, workspace))
+			checkAgreement(t, verdict, baselines, workspace)
 
 			short := slices.DeleteFunc(slices.Sorted(maps.Keys(verdict.Nodes)), func(name string) bool { return verdict.Nodes[name].Raw == 1 })
 			if right := edit.short == ""; strings.Join(short, " ") != edit.short || verdict.Passed != right || (verdict.Potential == 1) != right {
@@ -140,10 +140,12 @@ func TestWarehouseHasThePapersNodes(t *testing.T) {
 	}
 }
 
-func checkAgreement(t testing.TB, ours wire.Verdict, python baselineVerdict) {
+func checkAgreement(t testing.TB, ours wire.Verdict, baselines []*baseline, workspace string) {
 	t.Helper()
 	alike := func(node wire.NodeScore, score float64) bool { return math.Abs(node.Gated-score) < 1e-12 }
-	if ours.Passed != python.Passed || !maps.EqualFunc(ours.Nodes, python.Nodes, alike) {
-		t.Errorf("the graders disagree:\nTev:    %+v\nPython: %+v", ours, python)
+	for _, python := range baselines {
+		if theirs := python.grade(t, workspace); ours.Passed != theirs.Passed || !maps.EqualFunc(ours.Nodes, theirs.Nodes, alike) {
+			t.Errorf("the graders disagree:\nTev: %+v\nPython's %s: %+v", ours, python.method, theirs)
+		}
 	}
 }

@@ -1,12 +1,15 @@
 """A hand-tuned grader for one warehouse_etl task, to measure Tev's against.
 
-    python3 grader.py INPUTS SOLVED
+    python3 grader.py loop|join INPUTS SOLVED
 
 It loads its answer key once, from a solved workspace and the task's inputs. Then
 for each workspace named on a line of stdin it prints a line of JSON: each node's
 gated score, and the verdict. It reads each table once, scoring and verifying in
 the same pass. It does less than Tev in two ways: it gives no reasons, and it does
 not take a number that is stored as text.
+
+With `loop` the facts are compared in Python. With `join` SQLite compares them
+with a key that it holds in memory, which is quicker.
 """
 
 import csv
@@ -73,7 +76,7 @@ class Warehouse:
     def inspect(self, name: str, table: Table) -> None:
         info = self.pragma("table_info", name)
         found = {column[1] for column in info}
-        columns = [c if c in found else "NULL" for c in table.columns.split()]
+        columns = [c if c in found else f"NULL AS {c}" for c in table.columns.split()]
         self.selects[name] = f"SELECT {', '.join(columns)} FROM {name}"
         if {column[1] for column in info if column[5]} == table.primary:
             self.keyed.add(name)
@@ -83,7 +86,7 @@ class Warehouse:
             if index[2]
         ]
         foreign = {(key[3], key[2]) for key in self.pragma("foreign_key_list", name)}
-        self.present += 1 + len(columns) - columns.count("NULL")
+        self.present += 1 + len(found.intersection(columns))
         self.present += (name in self.keyed) + ([table.unique] in unique)
         self.present += len(foreign.intersection(table.foreign))
 
@@ -263,8 +266,41 @@ class Grader:
         )
 
 
+class JoiningGrader(Grader):
+    KEY = "file:key?mode=memory&cache=shared"
+
+    def __init__(self, inputs: Path, solved: Path) -> None:
+        super().__init__(inputs, solved)
+        self.key = sqlite3.connect(self.KEY, uri=True)
+        self.key.execute("CREATE TABLE facts (id TEXT PRIMARY KEY, d, c, p, time, q, unit, net) WITHOUT ROWID")
+        self.key.executemany("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self.facts.values())
+        self.key.commit()
+
+    def score_facts(self, got: Warehouse, numbers: list[dict[Any, int]]) -> tuple[float, float]:
+        if "fact_sales" not in got.keyed:
+            return super().score_facts(got, numbers)
+        got.db.executescript(f"PRAGMA temp_store = MEMORY; ATTACH '{self.KEY}' AS key")
+        got.db.create_function("same_instant", 2, same_instant, deterministic=True)
+        for name, number in zip(["days", "customers", "products"], numbers, strict=True):
+            got.db.execute(f"CREATE TEMP TABLE {name} (theirs INTEGER PRIMARY KEY, ours)")
+            got.db.executemany(f"INSERT INTO temp.{name} VALUES (?, ?)", number.items())
+        given, facts, references = got.db.execute(f"""
+            SELECT count(*),
+              count(CASE WHEN net_cents = net AND unit_cents = unit AND quantity = q
+                AND (sold_at = time OR same_instant(sold_at, time)) THEN 1 END),
+              total(days.ours = d) + total(customers.ours = c) + total(products.ours = p)
+            FROM ({got.selects["fact_sales"]})
+            LEFT JOIN key.facts ON id = sale_id
+            LEFT JOIN temp.days ON days.theirs = date_key
+            LEFT JOIN temp.customers ON customers.theirs = customer_key
+            LEFT JOIN temp.products ON products.theirs = product_key
+        """).fetchone()
+        wanted = len(self.facts)
+        return f1(facts, given, wanted), f1(references, 3 * given, 3 * wanted)
+
+
 def main() -> None:
-    grader = Grader(Path(sys.argv[1]), Path(sys.argv[2]))
+    grader = {"loop": Grader, "join": JoiningGrader}[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))
     gc.disable()  # nothing here makes cycles, and collections would walk the key
     for line in sys.stdin:
         print(json.dumps(grader.grade(Path(line.rstrip("\n")))), flush=True)
