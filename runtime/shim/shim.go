@@ -72,7 +72,7 @@ func main() { os.Exit(server.Main(os.Args[1:])) }
 func module() map[string][]byte {
 	files := map[string][]byte{"cmd/tev-shim/main.go": []byte(mainSource)}
 	for name, data := range stdlib.Source() {
-		if !strings.HasPrefix(name, "stdlib/") || strings.HasPrefix(name, "stdlib/confine/seccomp/") {
+		if !strings.HasPrefix(name, "stdlib/") || strings.HasPrefix(name, "stdlib/confine/seccomp/") || strings.HasPrefix(name, "stdlib/tree/") {
 			files[name] = data
 		}
 	}
