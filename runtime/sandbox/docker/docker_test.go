@@ -163,11 +163,9 @@ func TestEngineEnforcesTheLimitsAndMountsNothingOfTheHost(t *testing.T) {
 func TestImageLendsItsVariablesButNotItsHabits(t *testing.T) {
 	engine := connect(t)
 	name := engine.derive(t, "ENV PATH=/opt/bin:/usr/bin HOME=/root", "USER ghost", "VOLUME /data /tmp", `ENTRYPOINT ["false"]`, "WORKDIR /usr")
-	var b *backend
-	t.Cleanup(func() {
-		_, _ = engine.api.ImageRemove(context.Background(), b.images[name].id, image.RemoveOptions{})
-	})
-	b = open(t, Options{})
+	b := open(t, Options{})
+	engine.removeLater(t, must(b.image(t.Context(), name)).id)
+	t.Cleanup(func() { check(t, b.Close()) }) // before its image goes
 	box := sandboxtest.New(t, b)
 	box.Spec.Image = name
 	box.Expect("echo $PATH $HOME $PWD; touch /tmp/x", "/opt/bin:/usr/bin /home/agent /app", 0)

@@ -119,7 +119,7 @@ func TestStoppedEngineIsNotTheAgentsFaultAndMayReturn(t *testing.T) {
 func TestStalledEngineIsNotTheAgentsFault(t *testing.T) {
 	p := newProxy(t)
 	defer func(usual time.Duration) { patience = usual }(patience)
-	patience = 3 * time.Second
+	patience = 5 * time.Second
 	b := open(t, Options{})
 	box := sandboxtest.New(t, b)
 	err := runDuring(t, box, p.flowing.Lock)

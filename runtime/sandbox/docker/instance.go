@@ -62,7 +62,7 @@ func (b *backend) launchUnder(w *watch, s shape) (*instance, error) {
 	w.containers.Store(c.id, c)
 	stop := context.AfterFunc(b.life, func() { c.end(sandbox.ErrClosed) })
 	b.work.Add(1)
-	defer context.AfterFunc(c.life, func() { // deferred, so as not to race the start
+	cleanUp := func() {
 		defer b.work.Done()
 		stop()
 		if c.stream.Conn != nil {
@@ -70,13 +70,14 @@ func (b *backend) launchUnder(w *watch, s shape) (*instance, error) {
 		}
 		w.containers.Delete(c.id)
 		b.remove(c.id)
-	})
+	}
 	if c.stream, err = b.attach(ctx, c.id); err == nil {
 		err = b.api.ContainerStart(ctx, c.id, container.StartOptions{})
 	}
 	if err != nil {
 		c.end(err)
 	}
+	context.AfterFunc(c.life, cleanUp) // only now, so as not to race the start
 	return c, err
 }
 
