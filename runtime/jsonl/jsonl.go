@@ -40,7 +40,7 @@ func Lines(r io.Reader, limit int) iter.Seq2[Line, error] {
 			return bufio.ScanLines(data, atEOF)
 		})
 		number := 1
-		for ; scanner.Scan(); number++ {
+		for ; scanner.Scan() && scanner.Err() == nil; number++ { // a failed read leaves half a line
 			// Files that were joined have a mark at the start of each part.
 			text := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
 			if len(text) > 0 && !yield(Line{number, text}, nil) {

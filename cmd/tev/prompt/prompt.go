@@ -118,8 +118,8 @@ type keys struct {
 func (k *keys) Read(data []byte) (int, error) {
 	const ctrlC = 3
 	n, err := k.in.Read(data)
-	if i := bytes.IndexByte(data[:n], ctrlC); i >= 0 {
-		data[i], n, k.interrupted = '\r', i+1, true
+	if bytes.IndexByte(data[:n], ctrlC) >= 0 { // what came with it is dropped too, as a terminal does
+		data[0], n, k.interrupted = '\r', 1, true
 	}
 	return n, err
 }

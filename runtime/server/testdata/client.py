@@ -13,7 +13,7 @@ from collections.abc import Awaitable
 from typing import Any
 
 import requests
-from openenv.core import GenericEnvClient
+from openenv.core import GenericEnvClient  # type: ignore[import-untyped]
 
 URL, TOKEN, SERVER = sys.argv[1], sys.argv[2], int(sys.argv[3])
 AUTH = {"Authorization": f"Bearer {TOKEN}"}
