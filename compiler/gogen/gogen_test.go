@@ -24,7 +24,7 @@ const goldens = "../../testdata/generated"
 
 // TestGeneratedGoIsCurrent shows each change in the generated Go as a diff. The families' own tests build it.
 func TestGeneratedGoIsCurrent(t *testing.T) {
-	dirs := []string{"../../testdata/families/tour"}
+	dirs := []string{"../../testdata/families/tour", "../../testdata/families/workshop"}
 	for _, name := range families.Names() {
 		dirs = append(dirs, "../../families/"+name)
 	}

@@ -18,6 +18,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -62,8 +63,9 @@ func Run(ctx context.Context, backend sandbox.Backend, run wire.Run, program []b
 		if results, ok := known.Get(key); ok {
 			return results, nil
 		}
-		results, err := (&batch{Run: run, backend: backend, hide: hide}).run(ctx, files)
-		if err == nil {
+		b := &batch{Run: run, backend: backend, hide: hide}
+		results, err := b.run(ctx, files)
+		if err == nil && !b.overslept.Load() {
 			known.Put(key, results, int64(len(results)+len(key)))
 		}
 		return results, err
@@ -80,6 +82,8 @@ type batch struct {
 	backend   sandbox.Backend
 	hide      []string
 	workspace string
+	// overslept is set when the clock stopped a case. A stalled machine can do that too, so other episodes do not inherit the result.
+	overslept atomic.Bool
 }
 
 func (b *batch) run(ctx context.Context, program []tree.File) (_ []byte, err error) {
@@ -140,6 +144,9 @@ func (b *batch) runCase(ctx context.Context, i int) ([]byte, error) {
 		result.ExitCode = 137
 	} else if err != nil {
 		return nil, err
+	}
+	if result.TimedOut {
+		b.overslept.Store(true)
 	}
 	fields := map[string]any{b.Cases.KeyField: b.Cases.Cases[i].Key, "exit_code": result.ExitCode}
 	// A result with no stdout, which matches none, is that of a program that tampered with the file or printed what is not text.

@@ -13,6 +13,7 @@ import (
 	"github.com/tev/tev/stdlib/task"
 	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
+	"github.com/tev/tev/stdlib/tree"
 )
 
 // tabular reports whether Tev has a reader for a file's rows. Only the solution knows how to read a text.
@@ -193,6 +194,13 @@ func (e *exam) emptiedInputs() map[string][]byte {
 	emptied := map[string][]byte{}
 	for _, file := range value.Concat(e.Files...) {
 		data := []byte{}
+		if file.Format == format.Tree {
+			inner, _ := tree.Unpack(file.Data) // we packed it
+			for _, f := range value.Filter(inner, func(f tree.File) bool { return len(f.Content) > 0 }) {
+				emptied[file.Path+f.Path] = data
+			}
+			continue
+		}
 		if tabular(file) {
 			grids := value.Map(file.Grids, func(grid *format.Grid) *format.Grid {
 				return &format.Grid{Name: grid.Name, Header: grid.Header, Types: grid.Types, Columns: make([][]string, len(grid.Columns))}

@@ -63,7 +63,7 @@ func Unpack(packed []byte) (files []File, err error) {
 	for len(packed) > 0 {
 		mode, path := number(), string(field())
 		files = append(files, File{path, uint32(mode), field()})
-		if err != nil || len(files) > MaxEntries || mode > 0o7777 || !plain(path, paths) {
+		if err != nil || len(files) > MaxEntries || mode > 0o7777 || !plain(path, paths) || len(files) > 1 && path < files[len(files)-2].Path {
 			return nil, ErrMalformed
 		}
 		paths[path] = true
