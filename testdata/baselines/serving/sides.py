@@ -131,12 +131,13 @@ async def swe_rex(_: Path) -> AsyncIterator[dict[str, Run]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token = secrets.token_hex(16)
-    command = [sys.executable, "-c", "from swerex.server import main; main()"]
+    command = [os.path.abspath(sys.executable), "-c", "from swerex.server import main; main()"]
     command += ["--host=127.0.0.1", f"--port={port}", f"--auth-token={token}"]
-    mounts = [f"{folder}:{folder}:ro" for folder in {sys.prefix, sys.base_prefix}]
+    mounts = [f"{folder}:{folder}:ro" for folder in {os.path.abspath(sys.prefix), os.path.abspath(sys.base_prefix)}]
     engine = package("docker").from_env()
-    container = engine.containers.run(IMAGE, command, detach=True, network_mode="host", volumes=mounts)
+    container = engine.containers.create(IMAGE, command, network_mode="host", volumes=mounts)
     try:
+        container.start()
         runtime = package("swerex.runtime.remote").RemoteRuntime(host="http://127.0.0.1", port=port, auth_token=token)
         deadline = time.monotonic() + 120
         while not await runtime.is_alive():
