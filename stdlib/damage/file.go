@@ -76,6 +76,8 @@ type Applied struct {
 	Count int
 	// Hit has the clean or inserted row behind each row that was changed or added.
 	Hit []table.Row
+
+	reached *sheet // the text when Restore came to undo it
 }
 
 // Watcher is told which corruption is running, so that a failure can be placed.

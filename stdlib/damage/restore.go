@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tev/tev/stdlib/format"
-	"github.com/tev/tev/stdlib/random"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
 )
@@ -26,8 +25,20 @@ func (d *Damaged) Whole() []byte {
 func (d *Damaged) Restore(grids []*format.Grid, watch Watcher) []*format.Grid {
 	restored := make([]*format.Grid, len(grids))
 	for part, grid := range grids {
-		s := d.sheetOf(part, grid)
-		d.undo(part, s, nil, watch)
+		s := (&sheet{Grid: grid, part: &d.Parts[part]}).fork()
+		if grid.Len() == len(d.origins[part]) {
+			s.origins = d.origins[part] // no inverse reads them
+		}
+		for _, undone := range []layer{headerLayer, rowLayer} {
+			for _, applied := range d.undoOrderOf(part, undone) {
+				if watch(applied.Name, applied.draws); undone == rowLayer {
+					applied.reached = s.fork()
+				}
+				applied.Operator.undo(s, applied.draws)
+			}
+			watch("", nil)
+			s.orderColumns()
+		}
 		restored[part] = s.Grid
 	}
 	return restored
@@ -35,10 +46,16 @@ func (d *Damaged) Restore(grids []*format.Grid, watch Watcher) []*format.Grid {
 
 // Neglect gives the part that a corruption hit as it is left by someone who follows every rule but that one,
 // and the clean or inserted row behind each of its rows. A cell on which an inverse fails stays as it is.
+// It resumes [Damaged.Restore], which must have run. It gives nil for a corruption of the header or of lines.
 func (d *Damaged) Neglect(skipped *Applied) (*format.Grid, []table.Row) {
-	s := d.sheetOf(skipped.Part, d.Grids[skipped.Part])
-	s.origins, s.lenient = d.origins[skipped.Part], true
-	d.undo(skipped.Part, s, skipped, func(string, *random.Source) {})
+	if skipped.reached == nil {
+		return nil, nil
+	}
+	s, order := skipped.reached.fork(), d.undoOrderOf(skipped.Part, rowLayer)
+	s.lenient = true
+	for _, applied := range order[slices.Index(order, skipped)+1:] {
+		applied.Operator.undo(s, applied.draws)
+	}
 	return s.Grid, s.origins
 }
 
@@ -49,21 +66,13 @@ func (d *Damaged) Upto(n int, watch Watcher) *Damaged {
 	return file.Damage(d.seed, value.Map(d.Applied, func(a *Applied) string { return a.Name }), watch)
 }
 
-func (d *Damaged) sheetOf(part int, grid *format.Grid) *sheet {
-	own := *grid
-	own.Header, own.Columns = slices.Clone(grid.Header), slices.Clone(grid.Columns)
-	return &sheet{Grid: &own, part: &d.Parts[part]}
+func (d *Damaged) undoOrderOf(part int, of layer) []*Applied {
+	return value.Filter(d.UndoOrder(), func(a *Applied) bool { return a.Part == part && a.layer() == of })
 }
 
-func (d *Damaged) undo(part int, s *sheet, skipped *Applied, watch Watcher) {
-	for _, undone := range []layer{headerLayer, rowLayer} {
-		for _, applied := range d.UndoOrder() {
-			if applied.Part == part && applied.layer() == undone && applied != skipped {
-				watch(applied.Name, applied.draws)
-				applied.Operator.undo(s, applied.draws)
-			}
-		}
-		watch("", nil)
-		s.orderColumns()
-	}
+// fork shares the cells, since an inverse replaces a column and never writes into it.
+func (s *sheet) fork() *sheet {
+	own := *s.Grid
+	own.Header, own.Columns = slices.Clone(s.Header), slices.Clone(s.Columns)
+	return &sheet{Grid: &own, part: s.part, origins: s.origins}
 }

@@ -2,6 +2,7 @@ package damage
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
 	"strings"
 	"unsafe"
@@ -33,15 +34,17 @@ func (DuplicateRows) undo(s *sheet, _ *random.Source) {
 			hashes[i] = hashes[i]*31 + maphash.String(seed, text)
 		}
 	}
-	first := make(map[uint64]int, s.Len())
+	// Each slot has the position of a first row, plus 1. A Go map takes several times as long.
+	slots := make([]int32, 2<<bits.Len(uint(s.Len())))
 	s.keep(value.Filter(upTo(s.Len()), func(i int) bool {
-		for hash := hashes[i]; ; hash++ {
-			earlier, taken := first[hash]
-			if !taken {
-				first[hash] = i
+		for at := hashes[i]; ; at++ {
+			slot := &slots[at&uint64(len(slots)-1)]
+			if *slot == 0 {
+				*slot = int32(i + 1)
 				return true
 			}
-			if !slices.ContainsFunc(s.Columns, func(column []string) bool { return column[i] != column[earlier] }) {
+			earlier := *slot - 1
+			if hashes[earlier] == hashes[i] && !slices.ContainsFunc(s.Columns, func(column []string) bool { return column[i] != column[earlier] }) {
 				return false
 			}
 		}

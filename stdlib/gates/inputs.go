@@ -11,9 +11,9 @@ import (
 	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/task"
+	"github.com/tev/tev/stdlib/tree"
 	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
-	"github.com/tev/tev/stdlib/tree"
 )
 
 // tabular reports whether Tev has a reader for a file's rows. Only the solution knows how to read a text.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/damage"
+	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/gates/mutate"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
@@ -48,14 +49,17 @@ func (e *exam) neglect(g *Gate, at Place, files []*damage.Damaged, n int) (why s
 	if len(files) == 0 {
 		return "hit nothing"
 	}
-	if len(files[0].Applied[n].Hit) == 0 {
-		return "changes no row"
-	}
 	b := newBelief(files[0].Parts[files[0].Applied[n].Part].Table.Type)
 	for _, file := range files {
-		if e.Try(func() { b.read(file, file.Applied[n]) }) != nil {
+		var grid *format.Grid
+		var origins []table.Row
+		switch failure := e.Try(func() { grid, origins = file.Neglect(file.Applied[n]) }); {
+		case failure != nil:
 			return "leaves a file on which the other rules fail"
+		case grid == nil:
+			return "changes no row"
 		}
+		b.read(file, file.Applied[n].Part, grid, origins)
 	}
 	what := "an answer that leaves " + at.Name + " unrepaired"
 	outputs, stumbled := e.Suppose(b.replace, at.Name)
@@ -78,11 +82,9 @@ func (e *exam) handedBack(file *damage.Damaged, n int) bool {
 	return part.Shown == nil && slices.ContainsFunc(e.slots, func(at slot) bool { return e.want(at) == part.Table })
 }
 
-// read takes in one file with a corruption left in it.
-func (b *belief) read(file *damage.Damaged, skipped *damage.Applied) {
-	part, rows, clean := &file.Parts[skipped.Part], file.Rows[skipped.Part], cleanGrids(file)[skipped.Part]
-	grid, origins := file.Neglect(skipped)
-	columns := sourcesOf(part)
+// read takes in one part of a file, with a corruption left in it.
+func (b *belief) read(file *damage.Damaged, part int, grid *format.Grid, origins []table.Row) {
+	rows, clean, columns := file.Rows[part], cleanGrids(file)[part], sourcesOf(&file.Parts[part])
 	// believed parses the ith row of text, where that differs from a clean row or there is none.
 	believed := func(i, cleanRow int) table.Row {
 		row := origins[i]
