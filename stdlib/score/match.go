@@ -42,19 +42,19 @@ func MatchBy[R any](n *Notes, got, want *table.Table, columns []int, test func(g
 	if !canCompare(n, got, want) {
 		return Result{}
 	}
-	p := pairOnce(got, want)
 	gotRows, wantRows := table.Restore[R](got.Rows), table.Restore[R](want.Rows)
-	wrong := scan(n, len(gotRows), func(at *int, to int) {
-		for i, partner := *at, p.partner[:to]; i < len(partner); i++ {
-			want.Prefetch(partner, i)
-			if j := partner[i]; j >= 0 {
-				if *at = i; !test(gotRows[i], wantRows[j]) {
-					return
+	p, wrong := matchInStep(n, got, want, test)
+	if p == nil {
+		p = pairOnce(got, want)
+		wrong = scan(n, len(gotRows), func(at *int, to int, failed *failures) {
+			for i, partner := *at, p.partner[:to]; i < len(partner); i++ {
+				want.Prefetch(partner, i)
+				if *at = i; partner[i] >= 0 && !test(gotRows[i], wantRows[partner[i]]) {
+					failed.add(i)
 				}
 			}
-		}
-		*at = to
-	})
+		})
+	}
 	right := p.paired - wrong.count
 	if right < max(len(gotRows), len(wantRows)) && n.listening() {
 		n.mismatch(got, want, p, wrong, func(i int) string {

@@ -17,21 +17,16 @@ func (f *failures) add(position int) {
 	}
 }
 
-// scan finds the items that fail a test, by being false or by an error. The test is inside skipPassing,
-// which moves *at to each item before testing it, and returns at the first that fails or with *at == to.
-func scan(n *Notes, count int, skipPassing func(at *int, to int)) (all failures) {
+// scan finds the items that fail a test, by being false or by an error. The test is inside loop,
+// which goes from *at up to to, moves *at to each item before testing it, and adds those that are false.
+func scan(n *Notes, count int, loop func(at *int, to int, failed *failures)) (all failures) {
 	// Muting goes by size alone, so that a reason does not depend on the number of processors.
 	if count >= 2*table.MinChunk && n != nil && !n.muted {
 		n.muted = true
 		defer func() { n.muted = false }()
 	}
 	chunks := table.InChunks(count, func(at, to int) (f failures) {
-		untilError := func() {
-			for skipPassing(&at, to); at < to; skipPassing(&at, to) {
-				f.add(at)
-				at++
-			}
-		}
+		untilError := func() { loop(&at, to, &f) }
 		for value.Try(untilError) != nil {
 			f.add(at)
 			at++

@@ -14,9 +14,11 @@ func Share[T any](n *Notes, of *table.Table, items []T, test func(T) bool) float
 	if of != nil && n.unreadable(of) {
 		return 0
 	}
-	failed := scan(n, len(items), func(at *int, to int) {
-		for *at < to && test(items[*at]) {
-			*at++
+	failed := scan(n, len(items), func(at *int, to int, failed *failures) {
+		for ; *at < to; *at++ {
+			if !test(items[*at]) {
+				failed.add(*at)
+			}
 		}
 	})
 	if failed.count > 0 && n.listening() {

@@ -117,3 +117,16 @@ func (t *Table) fetch(positions []int32) {
 	}
 	runtime.KeepAlive(touched)
 }
+
+// InStep gives a test of whether a row has the key of one that is in the index.
+func (x *Index) InStep() func(row, indexed Row) bool {
+	if c := x.columns[0]; len(x.columns) == 1 && (c.kind == Int || c.kind == Date) {
+		return func(row, indexed Row) bool {
+			return at[int64](row, c.offset) == at[int64](indexed, c.offset) && !Absent(row, c.position)
+		}
+	}
+	return func(row, indexed Row) bool { return x.SameKey(row, indexed) && !x.lacksKey(row) }
+}
+
+// Plain reports whether every row is in the index, each under a key of its own.
+func (x *Index) Plain() bool { return x.plain }

@@ -116,18 +116,50 @@ func byCELGo(t testing.TB, got, want []*OrdersRow) func() rowTest {
 	} {
 		options = append(options, cel.Variable("g."+name, celType), cel.Variable("w."+name, celType))
 	}
-	env, source := must(cel.NewEnv(options...)), must(os.ReadFile("testdata/scorer.tev"))
-	tree, problems := env.Compile(string(regexp.MustCompile(`(?s), g, w,(.*)\)\.f1`).FindSubmatch(source)[1]))
-	if problems.Err() != nil {
-		t.Fatal(problems)
-	}
-	program := must(env.Program(tree, cel.EvalOptions(cel.OptOptimize)))
+	program := compileTest(t, options...)
 	gotCells, wantCells := boxed(got), boxed(want)
 	return func() rowTest {
 		pair := &rowPair{}
 		return func(i, j int) bool {
 			pair.g, pair.w = &gotCells[i], &wantCells[j]
 			result, _, _ := program.Eval(pair)
+			return result == types.True
+		}
+	}
+}
+
+func compileTest(t testing.TB, options ...cel.EnvOption) cel.Program {
+	env, source := must(cel.NewEnv(options...)), must(os.ReadFile("testdata/scorer.tev"))
+	tree, problems := env.Compile(string(regexp.MustCompile(`(?s), g, w,(.*)\)\.f1`).FindSubmatch(source)[1]))
+	if problems.Err() != nil {
+		t.Fatal(problems)
+	}
+	return must(env.Program(tree, cel.EvalOptions(cel.OptOptimize)))
+}
+
+// byCELGoOnRows is cel-go as its documentation has it: a row is a map, made beforehand, that lacks its absent cells.
+func byCELGoOnRows(t testing.TB, got, want []*OrdersRow) func() rowTest {
+	row := cel.MapType(cel.StringType, cel.DynType)
+	program := compileTest(t, ext.Math(), cel.Variable("g", row), cel.Variable("w", row))
+	asMaps := func(rows []*OrdersRow) (all []map[string]any) {
+		for _, cells := range boxed(rows) {
+			m := map[string]any{}
+			for i, name := range []string{"id", "day", "sku", "region", "quantity", "price", "paid"} {
+				if cells[i] != errAbsent {
+					m[name] = cells[i].Value()
+				}
+			}
+			all = append(all, m)
+		}
+		return all
+	}
+	gotRows, wantRows := asMaps(got), asMaps(want)
+	return func() rowTest {
+		pair := map[string]any{}
+		variables := must(interpreter.NewActivation(pair))
+		return func(i, j int) bool {
+			pair["g"], pair["w"] = gotRows[i], wantRows[j]
+			result, _, _ := program.Eval(variables)
 			return result == types.True
 		}
 	}

@@ -47,9 +47,9 @@ func (a answer) rows(want []*OrdersRow) []*OrdersRow {
 	return rows
 }
 
-// contenders gives the generated scorer, the one by hand and cel-go. Each has the
+// contenders gives the generated scorer, the one by hand, and cel-go on boxed cells and on rows. Each has the
 // expected rows indexed beforehand, and pairs the answer's rows anew on every call.
-func contenders(t testing.TB, tier string, a answer) [3]func() float64 {
+func contenders(t testing.TB, tier string, a answer) [4]func() float64 {
 	task, failure := family.Generate(tier, 1, nil)
 	if failure != nil {
 		t.Fatal(failure.Message)
@@ -60,20 +60,21 @@ func contenders(t testing.TB, tier string, a answer) [3]func() float64 {
 	for i, row := range want {
 		index[row.ID] = int32(i)
 	}
-	plain, interpreted := byHand(got, want), byCELGo(t, got, want)
-	return [3]func() float64{
+	plain, interpreted, onRows := byHand(got, want), byCELGo(t, got, want), byCELGoOnRows(t, got, want)
+	return [4]func() float64{
 		func() float64 {
 			return judge.Verdict([][]*table.Table{{table.New("answer", got...).Table}}, false).Potential
 		},
 		func() float64 { return plainF1(got, want, index, plain) },
 		func() float64 { return plainF1(got, want, index, interpreted) },
+		func() float64 { return plainF1(got, want, index, onRows) },
 	}
 }
 
 func TestContendersAgree(t *testing.T) {
 	for _, a := range answers {
 		all := contenders(t, "unit", a)
-		if ours, plain, celGo := all[0](), all[1](), all[2](); ours != plain || ours != celGo || ours <= 0 || ours >= 1 {
+		if ours, plain, celGo := all[0](), all[1](), all[2](); ours != plain || ours != celGo || ours != all[3]() || ours <= 0 || ours >= 1 {
 			t.Errorf("%s: generated %v, by hand %v, cel-go %v", a.name, ours, plain, celGo)
 		}
 	}
@@ -96,7 +97,7 @@ func BenchmarkScorer(b *testing.B) {
 	for _, a := range answers {
 		b.Run(a.name, func(b *testing.B) {
 			all := contenders(b, "full", a)
-			var times [3][]float64
+			var times [4][]float64
 			for b.Loop() {
 				for i, score := range all {
 					start := clock()
@@ -107,7 +108,8 @@ func BenchmarkScorer(b *testing.B) {
 			ours, plain, celGo := slices.Min(times[0]), slices.Min(times[1]), slices.Min(times[2])
 			b.ReportMetric(ours*1e9, "ns/op")
 			b.ReportMetric(ours/plain, "generated/by-hand")
-			b.ReportMetric(celGo/ours, "cel-go/generated")
+			b.ReportMetric(celGo/ours, "tuned-cel-go/generated")
+			b.ReportMetric(slices.Min(times[3])/ours, "cel-go/generated")
 		})
 	}
 }
