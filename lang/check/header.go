@@ -8,6 +8,7 @@ import (
 
 	"github.com/tev/tev/lang/plan"
 	"github.com/tev/tev/lang/syntax"
+	"github.com/tev/tev/stdlib/gates"
 )
 
 // defaultImage is the sandbox image of a family that names none.
@@ -131,9 +132,7 @@ func (withoutFns) Fn(syntax.Name) (*plan.Fn, bool) { return nil, false }
 func (withoutFns) FnNames() []string               { return nil }
 
 // waivable lists what `waive` may name: two gates, and the probes.
-var waivable = strings.Fields(`strict no_leak empty_output minimal_schema_valid constant_output copied_input one_seed_hard_coding
-	family_template_hard_coding visible_only_overfit path_traversal private_lookup ignore_critical_role ignore_advertised_signal
-	evidence_omission contradictory_report sidecar_omission`)
+var waivable = slices.Concat([]string{gates.Strict, gates.NoLeak}, gates.IdleProbes, gates.PartialProbes)
 
 func (c *checker) waivers(top *block) {
 	for _, item := range top.all("waive") {
