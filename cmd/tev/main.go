@@ -74,7 +74,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(a.checkCommand(), a.compileCommand(), a.verifyCommand(), a.gradeCommand(), a.solveCommand(), a.runCommand(), a.playCommand(), a.serveCommand(), a.creditCommand(), a.regradeCommand(), a.diffCommand(), a.mergeCommand())
-	root.AddCommand(a.imageCommand(), a.doctorCommand())
+	root.AddCommand(a.familiesCommand(), a.imageCommand(), a.doctorCommand())
 	return root
 }
 

@@ -9,20 +9,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/tev/tev/runtime/dataset"
-	"github.com/tev/tev/runtime/sandbox"
+	"github.com/tev/tev/runtime/episode"
 )
-
-// System is every task's system message. It alone tells how to submit, so that
-// printing a file of the workspace cannot submit by accident.
-const System = `You are working alone in a Linux terminal, through one tool: bash.
-
-Each call runs one command and returns its output and exit code. You start in /app. The working directory and exported variables carry over to the next call. Nothing is interactive, there is no network, a command that runs too long is stopped, and long output is shortened.
-
-Look at the files before you rely on them, and check your results before you finish. Only the files that you leave behind are graded.
-
-When you are done, submit with this command. It ends the task, and nothing can be changed afterwards:
-
-echo ` + sandbox.SubmitMarker
 
 // Row is one task as a trainer sees it.
 type Row struct {
@@ -50,7 +38,7 @@ type EnvConfig struct {
 // NewRow makes the row of a task.
 func NewRow(task dataset.Task, instruction, image string) Row {
 	return Row{
-		Messages:    []Message{{"system", System}, {"user", instruction}},
+		Messages:    []Message{{"system", episode.SystemPrompt}, {"user", instruction}},
 		GroundTruth: task.ID,
 		Dataset:     "passthrough",
 		EnvConfig:   EnvConfig{EnvName: "swerl_vanillux_dense", TaskID: task.ID, Image: image},

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tev/tev/compiler/prompts"
 	"github.com/tev/tev/runtime/dataset"
+	"github.com/tev/tev/runtime/episode"
 	"github.com/tev/tev/runtime/sandbox"
 	"github.com/tev/tev/stdlib/gates"
 	"github.com/tev/tev/stdlib/task"
@@ -27,7 +27,7 @@ var (
 func (t *Task) alignedText(g *gates.Gate) {
 	g.Tried()
 	instruction := string(t.Files[dataset.InstructionFile])
-	if tokens := estimateTokens(prompts.System) + estimateTokens(instruction); tokens > maxPromptTokens {
+	if tokens := estimateTokens(episode.SystemPrompt) + estimateTokens(instruction); tokens > maxPromptTokens {
 		g.Failf(gates.Place{}, "shorten the `prompt` and the `about` texts; a `rule` goes into the README, which has no limit",
 			"the prompt may take %d tokens, and the limit is %d", tokens, maxPromptTokens)
 	}
