@@ -80,7 +80,9 @@ func excerpt(lines []string) string {
 	if len(lines) > head+tail+1 {
 		lines = slices.Concat(lines[:head], []string{fmt.Sprintf("(%d more lines)", len(lines)-head-tail)}, lines[len(lines)-tail:])
 	}
-	printable := func(c rune) rune { return value.If(c != '\n' && c != '\t' && unicode.IsControl(c), unicode.ReplacementChar, c) }
+	printable := func(c rune) rune {
+		return value.If(c != '\n' && c != '\t' && unicode.IsControl(c), unicode.ReplacementChar, c)
+	}
 	return strings.Map(printable, "    "+strings.Join(lines, "\n    "))
 }
 
