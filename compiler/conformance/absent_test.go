@@ -50,7 +50,7 @@ func TestAbsentCellsAgreeWithCELGo(t *testing.T) {
 		tests[i] = randomRowTest(g, 1+i%4)
 		source += fmt.Sprintf("node n%d { weight = 1, score = got.cells.match(want.cells, g, w, %s).recall }\n", i, tests[i])
 	}
-	scores := runWith(t, "testdata/nodes.go", source+"}\n")
+	scores := runWith(t, "testdata/nodes.go.txt", source+"}\n")
 	for i, test := range tests {
 		tree, _ := env.Compile(test)
 		program, passed := must(env.Program(tree)), 0.0

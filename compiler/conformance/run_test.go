@@ -76,7 +76,7 @@ func isError(result string) bool { return strings.HasPrefix(result, "error: ") }
 // run compiles a family, and gives each value's literal or error by name.
 func run(t *testing.T, source string) map[string]string {
 	t.Helper()
-	return runWith(t, "testdata/values.go", source)
+	return runWith(t, "testdata/values.go.txt", source)
 }
 
 // runWith compiles a family with a main.go that prints a name and a result on each line.
