@@ -95,6 +95,19 @@ f.tev:6:6: the value ` + "`start`" + ` is declared twice
 	}
 }
 
+func TestHowAFileWasSavedChangesNoText(t *testing.T) {
+	clean := strings.Replace(read(t, mistakes+"/base.tev"), `"Count the items."`, "\"\"\"\n  Count {{ 1 + 1 }}\n\n    items. \\\"Now\\\".\n\"\"\"", 1)
+	for _, end := range []string{"\n", "\r\n", "\r", " \t\n"} {
+		family, problems := check.Family(diag.NewFile("f.tev", []byte("\ufeff"+strings.ReplaceAll(clean, "\n", end))))
+		if len(problems) > 0 {
+			t.Fatalf("%q: %v", end, problems)
+		}
+		if parts := family.Prompt.Args; len(parts) != 3 || parts[0].Literal != "Count " || parts[2].Literal != "\n\n  items. \"Now\"." {
+			t.Errorf("%q: the prompt ends in %q", end, parts[len(parts)-1].Literal)
+		}
+	}
+}
+
 func TestFilesThatAreNotSource(t *testing.T) {
 	for name, c := range map[string]struct{ content, want string }{
 		"UTF-16":      {"\xff\xfet\x00e\x00v\x00", "save it as UTF-8"},

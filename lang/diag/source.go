@@ -16,7 +16,7 @@ type File struct {
 // NewFile normalises what editors add, which changes no line or column.
 func NewFile(name string, content []byte) *File {
 	text := strings.TrimPrefix(string(content), "\ufeff")
-	return &File{name, strings.ReplaceAll(text, "\r\n", "\n")}
+	return &File{name, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
 }
 
 // Span is the bytes of a file from Start up to, but not including, End.

@@ -13,7 +13,7 @@ type Piece struct {
 	Hole *Expr
 }
 
-// Pieces splits a template. A """ string loses its common indent and its first and last line ends.
+// Pieces splits a template. A """ string loses its common indent, the blanks at the ends of its lines, and its first and last line ends.
 func (e *Expr) Pieces(problems *diag.List) []Piece { return split(e.Span, true, problems) }
 
 // Text is the value of a string literal.
@@ -51,9 +51,9 @@ func split(literal diag.Span, interpolate bool, problems *diag.List) []Piece {
 			at = end + 2
 		case rest[0] == '\\':
 			at += unescape(&text, diag.Span{File: literal.File, Start: at, End: len(source)}, problems)
-		case rest[0] == '\n':
+		case strings.HasPrefix(strings.TrimLeft(rest, " \t"), "\n"):
 			text.WriteByte('\n')
-			at = skipIndent(source, at+1, indent)
+			at = skipIndent(source, at+strings.IndexByte(rest, '\n')+1, indent)
 		default:
 			text.WriteByte(rest[0])
 			at++

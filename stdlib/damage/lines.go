@@ -44,7 +44,7 @@ func (TitleRows) undo(s *sheet, _ *random.Source) {
 type PartialWrite struct{}
 
 func (PartialWrite) rule(*sheet) string {
-	return "A write may have been cut short and then made again. Drop each line that is only the start of the next line."
+	return "A write may have been cut short and then made again. Drop each line that is the start of the next line and shorter than it."
 }
 
 func (PartialWrite) apply(s *sheet, a *Applied) {

@@ -31,7 +31,7 @@ func main() {
 	worker.Main(worker.Program{Family: "test", Revision: "r1", Generate: generate, Load: load})
 }
 
-func generate(request wire.Generate) (*wire.Task, [][]byte, *wire.Failure) {
+func generate(request wire.Generate, _ func(wire.Run, []byte) []byte) (*wire.Task, [][]byte, *wire.Failure) {
 	obey(request.Tier)
 	if request.Tier == "database" {
 		return roundTrip()
