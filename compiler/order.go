@@ -11,6 +11,7 @@ import (
 
 	"github.com/tev/tev/compiler/recipe"
 	"github.com/tev/tev/lang/diag"
+	"github.com/tev/tev/lang/plan"
 	"github.com/tev/tev/runtime/dataset"
 )
 
@@ -125,4 +126,14 @@ func digest(values ...any) string {
 		panic(err) // no caller passes a value that JSON cannot hold
 	}
 	return dataset.Seal(text).SHA256
+}
+
+// Image is the sandbox image by which a back end is chosen: the first that is not the usual one, if there is one.
+func (o *Order) Image() string {
+	for _, family := range o.families {
+		if family.Plan.Image != plan.DefaultImage {
+			return family.Plan.Image
+		}
+	}
+	return plan.DefaultImage
 }

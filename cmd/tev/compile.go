@@ -117,7 +117,7 @@ func (a *app) compile(ctx context.Context, r recipe.Recipe, f *compileFlags) (er
 	}
 	options := compiler.Options{Key: key, TaskTimeout: f.taskTimeout, Progress: a.Progress}
 	options.Sandbox = sync.OnceValues(func() (sandbox.Backend, error) {
-		backend, err := f.sandbox.open(ctx, "")
+		backend, err := f.sandbox.open(ctx, order.Image())
 		if err == nil {
 			a.Notef("Solutions run in the %s sandbox", backend.Name())
 		}

@@ -35,6 +35,9 @@ func (a *app) play(ctx context.Context, f *episodeFlags, args []string, play pla
 		return err
 	}
 	return withTask(f.key, args[0], args[1], func(task episode.Task) (err error) {
+		if _, err := task.Workspace(); err != nil { // a changed file is refused before anything starts
+			return err
+		}
 		records, err := f.openRecords()
 		if err != nil {
 			return err

@@ -19,6 +19,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/tev/tev/runtime/gobuild"
 )
 
 const maxIdle = 30 * 24 * time.Hour
@@ -74,16 +76,8 @@ func (b *Book[T]) Put(key string, value T) {
 
 // folder also forgets the books that have long gone unused.
 func folder() (string, error) {
-	root := os.Getenv("TEV_CACHE")
-	if root == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return "", err
-		}
-		root = filepath.Join(cache, "tev")
-	}
-	dir := filepath.Join(root, "receipts")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	dir, err := gobuild.CacheDir("receipts")
+	if err != nil {
 		return "", err
 	}
 	swept.Do(func() {

@@ -11,9 +11,6 @@ import (
 	"github.com/tev/tev/stdlib/gates"
 )
 
-// defaultImage is the sandbox image of a family that names none.
-const defaultImage = "tev-sandbox:latest"
-
 // Family and tier names become folder names, which some file systems compare without regard to case.
 var folderName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 
@@ -48,7 +45,7 @@ func (c *checker) header(top *block) {
 	}
 	c.checkFolderName(items[0])
 	f, body := c.family, c.block(items[0], []string{"title", "domain", "prompt", "image", "tools", "limits"})
-	f.Decl, f.Image = decl(items[0]), defaultImage
+	f.Decl, f.Image = decl(items[0]), plan.DefaultImage
 	f.Title = literal[string](c, body.required("title", `"What the agent is to do"`), plan.StringType)
 	f.Domain = literal[string](c, body.required("domain", `"data-engineering"`), plan.StringType)
 	f.Prompt = c.scope(textRole).text(body.required("prompt", `"""…"""`))

@@ -12,6 +12,9 @@ import (
 	"github.com/tev/tev/stdlib/wire"
 )
 
+// DefaultImage is the sandbox image of a family that names none.
+const DefaultImage = "tev-sandbox:latest"
+
 // Family is one task family.
 type Family struct {
 	Decl
