@@ -235,10 +235,10 @@ func (p *parser) unknownItem() *mistake {
 func (p *parser) skipItem(problem *mistake) {
 	for depth := 0; ; {
 		token := *p.cursor.Next()
-		switch {
-		case token.Value == "{":
+		switch token.Value {
+		case "{":
 			depth++
-		case token.Value == "}":
+		case "}":
 			depth = max(0, depth-1)
 		}
 		next := p.ahead(0)

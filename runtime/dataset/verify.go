@@ -93,7 +93,7 @@ func (d *Dataset) Intact(ctx context.Context) error {
 
 // mismatchesIn takes joined errors apart, and returns the first of another kind too.
 func mismatchesIn(err error) (found []*Mismatch, other error) {
-	switch err := err.(type) {
+	switch err := err.(type) { //nolint:errorlint // errors.As would stop at the first of several
 	case *Mismatch:
 		return []*Mismatch{err}, nil
 	case interface{ Unwrap() []error }:
@@ -200,7 +200,7 @@ func (f Files) check(dir string, right stamps) error {
 	for _, name := range f.Names() {
 		var stat unix.Stat_t
 		err := unix.Lstat(filepath.Join(dir, name), &stat)
-		now := stamp{uint64(stat.Dev), stat.Ino, stat.Ctim}
+		now := stamp{uint64(stat.Dev), stat.Ino, stat.Ctim} //nolint:unconvert // Dev is an int32 on macOS
 		if err == nil && right[name] == now {
 			continue
 		}

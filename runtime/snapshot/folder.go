@@ -94,7 +94,7 @@ func (w *walk) entry(name string) error {
 	case err == nil && int64(w.bytes)+stat.Size <= tree.MaxBytes:
 		var content []byte
 		if content, err = w.contents(name, nil); err == nil {
-			w.files, w.bytes = append(w.files, tree.File{Path: inner, Mode: uint32(stat.Mode & 0o7777), Content: content}), w.bytes+len(content)
+			w.files, w.bytes = append(w.files, tree.File{Path: inner, Mode: permissions(stat.Mode), Content: content}), w.bytes+len(content)
 		}
 	case err == nil:
 		return problem(fmt.Sprintf("holds more than %d MiB", tree.MaxBytes>>20))
@@ -104,3 +104,6 @@ func (w *walk) entry(name string) error {
 	}
 	return err
 }
+
+// permissions takes a mode in whichever width the system has it.
+func permissions[M uint16 | uint32](mode M) uint32 { return uint32(mode & 0o7777) }

@@ -63,7 +63,7 @@ func obey(word string) {
 
 //go:noinline
 func spin() {
-	for {
+	for { //nolint:staticcheck // the hang under test
 	}
 }
 
