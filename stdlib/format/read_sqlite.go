@@ -88,7 +88,7 @@ func readPages(stored *database.Table, t *table.Type, sources []int, within limi
 	if leaves == nil {
 		return result{}, database.ErrIrregular
 	}
-	n := piecesFor(len(leaves) * len(leaves[0]))
+	n := piecesFor(len(leaves) * len(leaves[0].Page))
 	return collectPieces(t, within, n, func(c *collector, i int) error {
 		share := leaves[len(leaves)*i/n : len(leaves)*(i+1)/n]
 		return stored.ScanLeaves(share, func(values []database.Value) error { return c.values(values, sources) })

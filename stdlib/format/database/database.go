@@ -2,7 +2,8 @@
 //
 // SQLite itself recovers the WAL or journal, parses the schema and can read any
 // table. Ordinary tables can also be read straight from their pages, which is
-// several times faster; see [Table.Leaves]. Errors of reading are predicates:
+// several times faster; see [Table.Leaves]. With a schema that it has parsed
+// before, that needs no SQLite at all. Errors of reading are predicates:
 // "is a view, not a table".
 package database
 
@@ -30,11 +31,14 @@ var ErrTooSlow = errors.New("takes too long to read")
 
 // DB is a database in memory. It serves one goroutine, except where a method says otherwise.
 type DB struct {
-	conn     *sqlite3.Conn
+	ctx      context.Context
+	conn     *sqlite3.Conn // nil until SQLite is needed
+	files    *files
 	main     *file
 	vfsName  string
 	pageSize int
-	maxText  int // how many bytes of text one query may return
+	size     int64 // of the file, its WAL and its journal
+	schema   *schema
 }
 
 var connections atomic.Int64
@@ -50,23 +54,45 @@ func Open(ctx context.Context, data, wal, journal []byte) (*DB, error) {
 	fs := &files{named: map[string]*file{}, maxSize: size + spareBytes}
 	fs.add(mainFile+"-wal", wal)
 	fs.add(mainFile+"-journal", journal)
-	db, err := connect(sqlite3.WithMaxMemory(ctx, min(4*size+spareBytes, 1<<30)), fs, data)
-	if err != nil {
-		return nil, explain(err)
+	db := &DB{ctx: ctx, files: fs, main: fs.add(mainFile, data), size: size, schema: &schema{}}
+	key := ""
+	if len(wal)+len(journal) == 0 {
+		key = db.schemaKey()
 	}
-	db.conn.SetInterrupt(ctx)
-	db.maxText = int(2*size) + spareBytes
-	if err := db.settle(); err != nil {
-		db.Close()
+	if known, ok := knownSchemas.Get(key); ok {
+		db.schema = known
+		return db, nil
+	}
+	if err := db.start(); err != nil {
 		return nil, err
+	}
+	if key != "" {
+		knownSchemas.Put(key, db.schema, 4*int64(len(key)))
 	}
 	return db, nil
 }
 
+// start has SQLite open a file for reading, unless it has already.
+func (db *DB) start() error {
+	if db.conn != nil {
+		return nil
+	}
+	if err := db.connect(sqlite3.WithMaxMemory(db.ctx, min(4*db.size+spareBytes, 1<<30))); err != nil {
+		return explain(err)
+	}
+	db.conn.SetInterrupt(db.ctx)
+	err := db.settle()
+	if err != nil {
+		db.Close()
+	}
+	return err
+}
+
 // Create starts an empty database, to be filled by AddTable.
 func Create() (*DB, error) {
-	db, err := connect(context.Background(), &files{named: map[string]*file{}, maxSize: math.MaxInt}, nil)
-	if err != nil {
+	fs := &files{named: map[string]*file{}, maxSize: math.MaxInt}
+	db := &DB{files: fs, main: fs.add(mainFile, nil)}
+	if err := db.connect(context.Background()); err != nil {
 		return nil, err
 	}
 	if err := db.conn.Exec("PRAGMA journal_mode=OFF; PRAGMA foreign_keys=OFF"); err != nil {
@@ -76,14 +102,13 @@ func Create() (*DB, error) {
 	return db, nil
 }
 
-func connect(ctx context.Context, fs *files, data []byte) (*DB, error) {
-	db := &DB{main: fs.add(mainFile, data), vfsName: fmt.Sprint("tev", connections.Add(1))}
-	vfs.Register(db.vfsName, fs)
-	var err error
+func (db *DB) connect(ctx context.Context) (err error) {
+	db.vfsName = fmt.Sprint("tev", connections.Add(1))
+	vfs.Register(db.vfsName, db.files)
 	if db.conn, err = sqlite3.OpenContext(ctx, "file:"+mainFile+"?vfs="+db.vfsName); err != nil {
 		db.Close()
 	}
-	return db, err
+	return err
 }
 
 // settle distrusts the file, and folds the WAL or journal into it.
@@ -128,6 +153,7 @@ func (db *DB) Bytes() []byte { return db.main.data }
 // Close frees the connection. Strings that were read stay valid.
 func (db *DB) Close() {
 	_ = db.conn.Close() // nothing is left to write
+	db.conn = nil
 	vfs.Unregister(db.vfsName)
 }
 

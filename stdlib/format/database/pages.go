@@ -19,46 +19,72 @@ const (
 	leafPage     = 13
 	maxTreeDepth = 20
 
-	reservedOffset = 20 // in the file's header
-	encodingOffset = 56
-	encodingUTF8   = 1
+	schemaRoot   = 1
+	encodingUTF8 = 1
+)
+
+// Places in the file's header, which opens the first page.
+const (
+	pageSizeOffset    = 16
+	reservedOffset    = 20
+	changesOffset     = 24
+	pageCountOffset   = 28
+	cookieOffset      = 40
+	encodingOffset    = 56
+	userVersionOffset = 60
+	validForOffset    = 92
+	headerBytes       = 100
 )
 
 // Leaf is a page of rows.
-type Leaf []byte
+type Leaf struct {
+	Page []byte
+	head int // where the page's own header starts
+}
 
 // Leaves lists the table's pages of rows in order, or gives nil if it must be read with Scan.
 func (t *Table) Leaves() []Leaf {
-	image, size := t.db.main.data, t.db.pageSize
-	if t.generated || binary.BigEndian.Uint32(image[encodingOffset:]) != encodingUTF8 {
+	if t.generated || t.root == schemaRoot {
+		return nil
+	}
+	return t.db.leaves(t.root, func([]byte) bool { return true })
+}
+
+// leaves walks a tree, for as long as accept takes its pages.
+func (db *DB) leaves(root int64, accept func(page []byte) bool) []Leaf {
+	image, size := db.main.data, db.pageSize
+	if binary.BigEndian.Uint32(image[encodingOffset:]) != encodingUTF8 {
 		return nil
 	}
 	usable, seen := size-int(image[reservedOffset]), make([]bool, len(image)/size+1)
 	var leaves []Leaf
 	var walk func(number int64, depth int) bool
 	walk = func(number int64, depth int) bool {
-		if number < 2 || number >= int64(len(seen)) || seen[number] || depth > maxTreeDepth {
+		if number < 1 || number == schemaRoot && depth > 0 || number >= int64(len(seen)) || seen[number] || depth > maxTreeDepth {
 			return false
 		}
 		seen[number] = true
-		page := image[int(number-1)*size:][:usable:usable]
-		cells := int(binary.BigEndian.Uint16(page[3:]))
-		if 12+2*cells > usable || cells == 0 && (depth > 0 || page[0] != leafPage) {
+		page, head := image[int(number-1)*size:][:usable:usable], 0
+		if number == schemaRoot {
+			head = headerBytes
+		}
+		kind, cells := page[head], int(binary.BigEndian.Uint16(page[head+3:]))
+		if head+12+2*cells > usable || cells == 0 && (depth > 0 || kind != leafPage) || !accept(page) {
 			return false
 		}
-		if page[0] != interiorPage {
-			leaves = append(leaves, page)
-			return page[0] == leafPage
+		if kind != interiorPage {
+			leaves = append(leaves, Leaf{page, head})
+			return kind == leafPage
 		}
 		for i := range cells {
-			at := int(binary.BigEndian.Uint16(page[12+2*i:]))
+			at := int(binary.BigEndian.Uint16(page[head+12+2*i:]))
 			if at+4 > usable || !walk(int64(binary.BigEndian.Uint32(page[at:])), depth+1) {
 				return false
 			}
 		}
-		return walk(int64(binary.BigEndian.Uint32(page[8:])), depth+1)
+		return walk(int64(binary.BigEndian.Uint32(page[head+8:])), depth+1)
 	}
-	if !walk(t.root, 0) {
+	if !walk(root, 0) {
 		return nil
 	}
 	return leaves
@@ -75,15 +101,16 @@ func (t *Table) ScanLeaves(leaves []Leaf, visit func(row []Value) error) error {
 		}
 	}
 	row := make([]Value, len(t.Columns))
-	for _, page := range leaves {
-		cells := int(binary.BigEndian.Uint16(page[3:]))
-		room := len(page) - 8 - 2*cells // cells that overlap would use more
+	for _, leaf := range leaves {
+		page, pointers := leaf.Page, leaf.head+8
+		cells := int(binary.BigEndian.Uint16(page[leaf.head+3:]))
+		room := len(page) - pointers - 2*cells // cells that overlap would use more
 		for i := range cells {
-			at := int(binary.BigEndian.Uint16(page[8+2*i:]))
+			at := int(binary.BigEndian.Uint16(page[pointers+2*i:]))
 			size, start := varint(page, at)
 			rowid, start := varint(page, start)
 			spills := size > uint64(len(page)-35)
-			if room -= int(size); at < 8+2*cells || spills || room < 0 || start+int(size) > len(page) ||
+			if room -= int(size); at < pointers+2*cells || spills || room < 0 || start+int(size) > len(page) ||
 				!decodeRecord(page[start:start+int(size)], row) {
 				return ErrIrregular
 			}

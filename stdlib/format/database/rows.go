@@ -35,6 +35,9 @@ const maxComputed = 32 << 10
 // Scan visits the given columns of each row, in the order of the table itself.
 // The slice is reused. An error from visit ends the scan and is returned.
 func (t *Table) Scan(columns []int, visit func(row []Value) error) error {
+	if err := t.db.start(); err != nil {
+		return err
+	}
 	names := make([]string, len(columns))
 	for i, position := range columns {
 		names[i] = Quote(t.Columns[position].Name)
@@ -59,7 +62,7 @@ func (db *DB) scan(sql string, visit func(row []Value) error) error {
 	}
 	defer func() { _ = stmt.Close() }() // it would only repeat stmt.Err
 	var arena strings.Builder
-	room := db.maxText
+	room := int(2*db.size) + spareBytes // bytes of text that one query may return
 	keep := func(text []byte) string {
 		if room -= len(text); arena.Cap()-arena.Len() < len(text) {
 			block := min(2*arena.Cap(), 1<<20)

@@ -30,8 +30,35 @@ type Column struct{ Name, Type string }
 // ForeignKey is a reference by one column. Target is empty when it is left to the parent's primary key.
 type ForeignKey struct{ Column, Parent, Target string }
 
-// Table finds an ordinary table by name, in any case.
+// notATable is an error that the schema alone decides.
+type notATable string
+
+func (e notATable) Error() string { return string(e) }
+
+// Table finds an ordinary table of an opened database by name, in any case. Its slices must not be changed.
 func (db *DB) Table(name string) (*Table, error) {
+	if known, ok := db.schema.answers.Load(name); ok {
+		return known.(answer).in(db)
+	}
+	t, err := db.describe(name)
+	var a answer
+	switch {
+	case err == nil:
+		a.table = *t
+		a.table.db = nil
+	case errors.As(err, new(notATable)):
+		a.err = err
+	default:
+		return nil, err
+	}
+	db.schema.answers.Store(name, a)
+	return t, err
+}
+
+func (db *DB) describe(name string) (*Table, error) {
+	if err := db.start(); err != nil {
+		return nil, err
+	}
 	t, kind := &Table{db: db, rowid: -1}, ""
 	err := db.query("SELECT lower(type), name, rootpage FROM sqlite_schema WHERE lower(type) IN ('table', 'view') AND name = "+
 		sqlite3.Quote(name)+" COLLATE NOCASE", func(row []Value) { kind, t.name, t.root = row[0].Text, row[1].Text, row[2].Int })
@@ -39,11 +66,11 @@ func (db *DB) Table(name string) (*Table, error) {
 	case err != nil:
 		return nil, err
 	case kind == "":
-		return nil, errors.New("is missing")
+		return nil, notATable("is missing")
 	case kind == "view":
-		return nil, errors.New("is a view, not a table")
+		return nil, notATable("is a view, not a table")
 	case t.root == 0:
-		return nil, errors.New("is a virtual table, not an ordinary one")
+		return nil, notATable("is a virtual table, not an ordinary one")
 	}
 	for _, read := range []func() error{t.readColumns, t.readIndexes, t.readForeignKeys} {
 		if err := read(); err != nil {
