@@ -3,6 +3,8 @@ package grade
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/tev/tev/stdlib/grade/lru"
@@ -35,6 +37,9 @@ type Grader struct {
 	cache  *Cache
 	units  [][]int // files that are read, renumbered and cached together
 	unitOf []int
+
+	mu       sync.Mutex
+	versions map[int][]string // for each unit, the contents that may be cached, least recently used first
 }
 
 // New prepares a task for grading, and indexes its expected tables.
@@ -52,13 +57,29 @@ func New(r *Rubric, cache *Cache) (*Grader, error) {
 			}
 		}
 	}
-	g := &Grader{judge: judge, cache: cache, units: renumber.Units(files), unitOf: make([]int, len(files))}
+	g := &Grader{judge: judge, cache: cache, units: renumber.Units(files), unitOf: make([]int, len(files)), versions: map[int][]string{}}
 	for unit, files := range g.units {
 		for _, file := range files {
 			g.unitOf[file] = unit
 		}
 	}
 	return g, nil
+}
+
+// maxVersions is how many versions of one unit stay parsed: enough for a group of rollouts.
+// Older ones have mostly been overwritten, and would only grow the heap.
+const maxVersions = 16
+
+// use notes that a version of a unit is cached and wanted, and drops one that this makes too old.
+func (g *Grader) use(unit int, contents string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	versions := append(slices.DeleteFunc(g.versions[unit], func(v string) bool { return v == contents }), contents)
+	if len(versions) > maxVersions {
+		g.cache.tables.Delete(cacheKey{g, unit, versions[0]})
+		versions = versions[1:]
+	}
+	g.versions[unit] = versions
 }
 
 // Release drops from the cache all that belongs to this grader.

@@ -170,6 +170,21 @@ func TestWorkIsDoneOnce(t *testing.T) {
 	step(true, 3)
 }
 
+func TestOnlyTheLatestVersionsOfAFileStayParsed(t *testing.T) {
+	g, texts := newGrader(t, shop(new(atomic.Int64)), 1<<20), rightShop()
+	graded := func(version int, sent bool) bool {
+		texts["e.csv"] = "n " + strings.Repeat("1", 1+version)
+		return g.Grade(files(sent, texts), false, time.Minute).Verdict != nil
+	}
+	for version := range maxVersions + 1 {
+		graded(version, true)
+		graded(0, false)
+	}
+	if !graded(0, false) || graded(1, false) || !graded(2, false) {
+		t.Error("the version used least recently should be the only one dropped")
+	}
+}
+
 func TestACachedGradeEqualsAFreshOne(t *testing.T) {
 	choices := map[string][]string{
 		"c.csv": {"sk,name 7,bob 8,ann", "sk,name 8,bob 7,ann", "sk,name 7,bob 7,ann", "junk"},

@@ -78,6 +78,7 @@ func (r *reading) recall() (unsent []string) {
 			for i, file := range files {
 				r.tables[file] = cached[i]
 			}
+			r.use(unit, r.contents[unit])
 			continue
 		}
 		r.unread = append(r.unread, unit)
@@ -158,4 +159,5 @@ func (r *reading) renumberAndKeep(unit int) {
 		bytes += 2 * int64(len(file.Data)) // strings point into it, and nested values are copied out of it
 	}
 	r.cache.tables.Put(cacheKey{r.Grader, unit, r.contents[unit]}, tables, bytes)
+	r.use(unit, r.contents[unit])
 }

@@ -20,10 +20,11 @@ type server struct {
 	Program
 	tasks   *lru.Cache[string, *grade.Grader]
 	outputs *grade.Cache
+	graded  chan struct{} // signals that a verdict has gone out
 }
 
 func newServer(p Program, taskBytes, outputBytes int64) *server {
-	return &server{p, lru.New[string, *grade.Grader](taskBytes), grade.NewCache(outputBytes)}
+	return &server{p, lru.New[string, *grade.Grader](taskBytes), grade.NewCache(outputBytes), make(chan struct{}, 1)}
 }
 
 func (s *server) serve(conn *wire.Conn) error {
@@ -42,6 +43,9 @@ func (s *server) serve(conn *wire.Conn) error {
 		}
 		if err != nil {
 			return fmt.Errorf("sending a reply: %w", err)
+		}
+		if reply.Verdict != nil && len(s.graded) == 0 {
+			s.graded <- struct{}{}
 		}
 	}
 }

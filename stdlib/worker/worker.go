@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/tev/tev/stdlib/confine"
@@ -25,7 +24,6 @@ const (
 	memoryBytes = 4 << 30
 	taskBytes   = 768 << 20
 	outputBytes = 384 << 20
-	hugeBytes   = 1 << 30 // of the heap, in huge pages
 )
 
 // Program is what generated code supplies.
@@ -65,18 +63,9 @@ func run(p Program) error {
 	if err := conn.Send(wire.Hello{Version: wire.Version, Family: p.Family, Revision: p.Revision, Unconfined: unconfined}); err != nil {
 		return err
 	}
-	return newServer(p, taskBytes, outputBytes).serve(conn)
-}
-
-// tuneCollector makes collections rare. A request allocates tens of megabytes at once, so a small heap would
-// be collected several times in each; the ballast is never touched, and so takes no real memory.
-func tuneCollector() (ballast []byte) {
-	debug.SetGCPercent(-1) // a slice that overlapped freed memory would be cleared, and so take real memory
-	ballast = make([]byte, 96<<20)
-	useHugePages(hugeBytes)
-	debug.SetGCPercent(150)
-	debug.SetMemoryLimit(memoryBytes * 5 / 8)
-	return ballast
+	s := newServer(p, taskBytes, outputBytes)
+	go collectSmallHeap(s.graded)
+	return s.serve(conn)
 }
 
 // showStacksOnQuit replaces Go's own handler, which cannot show a goroutine that is running on another thread.

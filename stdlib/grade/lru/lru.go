@@ -52,6 +52,15 @@ func (c *Cache[K, V]) Put(key K, value V, bytes int64) (dropped []V) {
 	return dropped
 }
 
+// Delete drops an entry, if it is there.
+func (c *Cache[K, V]) Delete(key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if element, ok := c.entries[key]; ok {
+		c.remove(element)
+	}
+}
+
 // DeleteFunc drops the entries whose key it is told to.
 func (c *Cache[K, V]) DeleteFunc(drop func(K) bool) {
 	c.mu.Lock()
