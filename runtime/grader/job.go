@@ -63,7 +63,7 @@ func (j *job) converse(aside []wire.Output) (reply wire.Reply, err error) {
 			return reply, err
 		}
 	}
-	var asked []string
+	asked := slices.Clone(j.workspace.rewritten)
 	for range 3 { // it may lack the state, and then some files
 		request, blobs := j.request(aside, asked)
 		if reply, err = j.call(j.pool.gradeCap, request, blobs...); err != nil {
@@ -72,6 +72,7 @@ func (j *job) converse(aside []wire.Output) (reply wire.Reply, err error) {
 		switch {
 		case reply.Verdict != nil:
 			j.slot.used = j.slot.used || len(request.Files) > 0
+			j.workspace.rewritten = nil
 			return reply, nil
 		case reply.Resend.State:
 			err = j.load()

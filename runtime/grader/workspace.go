@@ -24,6 +24,8 @@ type Workspace struct {
 	crowdedOut map[outputState]string
 	// standIns has what is graded in place of some files, by their paths.
 	standIns map[string]standIn
+	// rewritten has the paths that changed since the last verdict, which no worker is likely to have.
+	rewritten []string
 	// lastSlot is where its files were last parsed.
 	lastSlot *slot
 }
@@ -87,6 +89,9 @@ func (w *Workspace) Apply(changed []snapshot.File) (anyChange bool) {
 		}
 		if !existed || old.hash != hash || old.Problem != next.Problem {
 			w.files[next.Path], anyChange = file{next, hash}, true
+			if existed && !slices.Contains(w.rewritten, next.Path) {
+				w.rewritten = append(w.rewritten, next.Path)
+			}
 		}
 	}
 	if anyChange {
