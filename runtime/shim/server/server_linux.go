@@ -105,16 +105,19 @@ func (s *server) answer() error {
 		return err
 	}
 	if request.Snapshot {
-		return s.send(wire.Reply{}, s.watcher.All())
+		return s.send(s.conn.Send, wire.Reply{}, s.watcher.All())
 	}
 	reply, err := s.shell.run(string(command), unix.Stdin)
 	if err != nil {
 		return err
 	}
-	return s.send(reply, s.watcher.Changed())
+	if err = s.send(s.conn.SendChanges, reply, s.watcher.Changed()); err == nil && !reply.Submitted {
+		s.shell.standBy()
+	}
+	return err
 }
 
-func (s *server) send(reply wire.Reply, files []snapshot.File) error {
+func (s *server) send(write func(any, ...[]byte) error, reply wire.Reply, files []snapshot.File) error {
 	var frames [][]byte
 	index, size := 0, 0
 	for _, file := range files {
@@ -127,7 +130,7 @@ func (s *server) send(reply wire.Reply, files []snapshot.File) error {
 		}
 		index++
 	}
-	err := s.conn.Send(reply, frames...)
+	err := write(reply, frames...)
 	if size > 4<<20 { // hundreds of idle shims must not each hold a copy
 		debug.FreeOSMemory()
 	}

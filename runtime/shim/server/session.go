@@ -8,7 +8,8 @@ import (
 	"github.com/tev/tev/runtime/shim/wire"
 )
 
-// Each command gets a new bash. It reads a prelude from descriptor 3, which
+// Each command gets a new bash, which may have started some time before.
+// It reads a prelude from descriptor 3, which
 // restores the session and defines the command, so that no limit on arguments
 // applies. It writes the session back to descriptor 4 as it ends: once after
 // the command, which may have replaced the EXIT trap, and once in that trap,
@@ -19,6 +20,7 @@ const (
 	// The variables come back as the `declare -x` lines that bash printed. The
 	// function of that name drops every attribute but the export.
 	prelude = `exec 3<&- 253>&4 4>&-
+SECONDS=0
 { echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
 %[1]s
 cd -- %[2]s 2>/dev/null || { cd -- %[3]s && echo "bash: the working directory is gone; now in $PWD" >&2; }

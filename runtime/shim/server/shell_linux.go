@@ -27,9 +27,25 @@ type shell struct {
 
 	pipes      []*pipe
 	buffer     []byte
-	nextPatrol time.Time // zero while the shim is alone
-	leader     int       // the running command's bash, or 0
+	nextPatrol time.Time // zero while nothing of any command lives
+	leader     int       // the bash that runs a command or waits for one, or 0
+	waiting    *turn     // of a bash that was started ahead
 	status     unix.WaitStatus
+}
+
+// A turn is one bash, and what it has written.
+type turn struct {
+	input  int // takes its script
+	exited int // is readable once it has exited
+
+	stdout, stderr clip
+	marker         markerSearch
+	saved          []byte
+}
+
+func (t *turn) close() {
+	closeFD(&t.input)
+	closeFD(&t.exited)
 }
 
 // A pipe is read until its last writer is gone, so that a background job
@@ -67,30 +83,23 @@ func (s *shell) idle(host int) error {
 
 // run runs one command. It returns io.EOF if the host hangs up meanwhile.
 func (s *shell) run(command string, host int) (wire.Reply, error) {
-	var (
-		stdout, stderr clip
-		marker         markerSearch
-		saved          []byte
-	)
-	input, exited, err := s.start(
-		func(data []byte) { stdout.add(data); marker.add(data) },
-		stderr.add,
-		func(data []byte) { saved = append(saved, data[:min(len(data), maxSavedBytes-len(saved))]...) },
-	)
+	t, err := s.take()
 	if err != nil { // the agent's jobs may have used up what it takes
 		return wire.Reply{Output: "bash: cannot start: " + err.Error(), ExitCode: 126}, nil
 	}
-	defer closeFD(&input)
-	defer closeFD(&exited)
+	defer t.close()
+	if s.nextPatrol.IsZero() {
+		s.nextPatrol = time.Now().Add(patrolInterval)
+	}
 
 	var reply wire.Reply
 	script, deadline := s.session.script(command), time.Now().Add(s.timeout)
 	for s.leader != 0 {
-		if input >= 0 {
-			n, err := unix.Write(input, script)
+		if t.input >= 0 {
+			n, err := unix.Write(t.input, script)
 			script = script[max(n, 0):]
 			if len(script) == 0 || err == unix.EPIPE {
-				closeFD(&input)
+				closeFD(&t.input)
 			}
 		}
 		wait := time.Until(deadline)
@@ -100,8 +109,8 @@ func (s *shell) run(command string, host int) (wire.Reply, error) {
 		}
 		watch := []unix.PollFd{
 			{Fd: int32(host), Events: unix.POLLIN},
-			{Fd: int32(exited), Events: unix.POLLIN},
-			{Fd: int32(input), Events: unix.POLLOUT},
+			{Fd: int32(t.exited), Events: unix.POLLIN},
+			{Fd: int32(t.input), Events: unix.POLLOUT},
 		}
 		if err := s.poll(watch, wait); err != nil {
 			return reply, err
@@ -114,9 +123,9 @@ func (s *shell) run(command string, host int) (wire.Reply, error) {
 		}
 	}
 	s.finishReading()
-	s.session.update(saved)
+	s.session.update(t.saved)
 
-	reply.Output, reply.Submitted = render(&stdout, &stderr), marker.submitted()
+	reply.Output, reply.Submitted = render(&t.stdout, &t.stderr), t.marker.submitted()
 	switch {
 	case reply.TimedOut:
 		reply.ExitCode = 124
@@ -128,45 +137,66 @@ func (s *shell) run(command string, host int) (wire.Reply, error) {
 	return reply, nil
 }
 
-// start starts bash in a session of its own. It returns the descriptor to
-// which its script goes, and one that is readable once it has exited.
-func (s *shell) start(stdout, stderr, saved func([]byte)) (input, exited int, err error) {
+// standBy starts the next command's bash while the agent thinks, unless a job lives that could see or touch it.
+func (s *shell) standBy() {
+	if s.nextPatrol.IsZero() {
+		s.waiting, _ = s.start() // take tries again
+	}
+}
+
+// take gives the bash that waits, if it still lives, or else a new one.
+func (s *shell) take() (*turn, error) {
+	if t := s.waiting; t != nil {
+		s.waiting = nil
+		if s.reap(); s.leader != 0 {
+			return t, nil
+		}
+		t.close()
+		s.finishReading()
+	}
+	return s.start()
+}
+
+// start starts bash in a session of its own, where it waits for its script.
+func (s *shell) start() (_ *turn, err error) {
 	const scriptFD = 3
-	input, exited = -1, -1
+	t := &turn{input: -1, exited: -1}
+	stdout := func(data []byte) { t.stdout.add(data); t.marker.add(data) }
+	saved := func(data []byte) { t.saved = append(t.saved, data[:min(len(data), maxSavedBytes-len(t.saved))]...) }
 	files := []uintptr{s.null.Fd()}
 	defer func() {
 		for _, fd := range files[1:] {
 			_ = unix.Close(int(fd))
 		}
 		if err != nil {
-			closeFD(&input)
+			closeFD(&t.input)
 			s.finishReading()
 		}
 	}()
-	for _, sink := range []func([]byte){stdout, stderr, nil, saved} {
+	for _, sink := range []func([]byte){stdout, t.stderr.add, nil, saved} {
 		var ends [2]int
 		if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
-			return input, exited, err
+			return nil, err
 		}
 		ours, theirs := ends[0], ends[1]
 		if len(files) == scriptFD {
 			ours, theirs = theirs, ours
-			input = ours
+			t.input = ours
 		} else {
 			s.pipes = append(s.pipes, &pipe{ours, sink})
 		}
 		files = append(files, uintptr(theirs))
 		if _, err := unix.FcntlInt(uintptr(ours), unix.F_SETFL, unix.O_NONBLOCK); err != nil {
-			return input, exited, err
+			return nil, err
 		}
 	}
 	s.leader, err = syscall.ForkExec(s.bash, []string{"bash", "-c", bootstrap}, &syscall.ProcAttr{
-		Dir: "/", Env: bashEnv, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, PidFD: &exited},
+		Dir: "/", Env: bashEnv, Files: files, Sys: &syscall.SysProcAttr{Setsid: true, PidFD: &t.exited},
 	})
-	if s.nextPatrol.IsZero() {
-		s.nextPatrol = time.Now().Add(patrolInterval)
+	if err != nil {
+		return nil, err
 	}
-	return input, exited, err
+	return t, nil
 }
 
 // poll waits once, for at most wait, and fills in the events of watch.

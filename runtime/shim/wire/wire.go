@@ -7,6 +7,8 @@
 //	Config, its entries         →  Ready
 //	Request, a frame of command →  Reply, a frame for each file that has data
 //
+// The frame of a large file that has changed comes as a patch; see patch.go.
+//
 // The shim exits when the stream ends. Every read takes a cap, because the
 // agent may have taken over the other end.
 package wire
@@ -16,6 +18,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"time"
@@ -23,7 +26,7 @@ import (
 
 // Version is what `tev-shim version` prints. Change it with the protocol, or
 // with behaviour that the host relies on.
-const Version = "tev-shim protocol 2"
+const Version = "tev-shim protocol 3"
 
 // SubmitMarker ends an episode when it is a line of a command's stdout.
 const SubmitMarker = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
@@ -128,25 +131,38 @@ func (f File) HasData() bool { return !f.Missing && f.Problem == "" }
 type Conn struct {
 	r *bufio.Reader
 	w *bufio.Writer
+
+	// Of the last patched frame each way: the hashes of its blocks, and the frame itself.
+	seed     maphash.Seed
+	sent     []uint64
+	received []byte
 }
 
 // NewConn buffers a stream.
 func NewConn(r io.Reader, w io.Writer) *Conn {
-	return &Conn{bufio.NewReader(r), bufio.NewWriter(w)}
+	return &Conn{r: bufio.NewReader(r), w: bufio.NewWriter(w), seed: maphash.MakeSeed()}
 }
 
 // Send writes a message and the frames that follow it.
 func (c *Conn) Send(message any, frames ...[]byte) error {
+	return c.send(message, frames, c.writeFrame)
+}
+
+func (c *Conn) send(message any, frames [][]byte, write func(frame []byte)) error {
 	text, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	for _, frame := range append([][]byte{text}, frames...) {
-		// Flush reports the first error.
-		_, _ = c.w.Write(binary.BigEndian.AppendUint32(nil, uint32(len(frame))))
-		_, _ = c.w.Write(frame)
+	c.writeFrame(text)
+	for _, frame := range frames {
+		write(frame)
 	}
-	return c.w.Flush()
+	return c.w.Flush() // which reports the first error of any write
+}
+
+func (c *Conn) writeFrame(frame []byte) {
+	_, _ = c.w.Write(binary.BigEndian.AppendUint32(nil, uint32(len(frame))))
+	_, _ = c.w.Write(frame)
 }
 
 // SendEntry writes a file's entry and its contents.
@@ -172,17 +188,21 @@ func (c *Conn) Receive(message any) error {
 	return json.Unmarshal(text, message)
 }
 
-// Frame reads a frame of at most limit bytes.
+// Frame reads a frame of at most limit bytes. It must not be changed, since a later one may be built on it.
 func (c *Conn) Frame(limit int) ([]byte, error) {
 	var header [4]byte
 	if _, err := io.ReadFull(c.r, header[:]); err != nil {
 		return nil, err
 	}
-	size := binary.BigEndian.Uint32(header[:])
+	word := binary.BigEndian.Uint32(header[:])
+	size := word &^ patchFlag
 	if int64(size) > int64(limit) {
 		return nil, fmt.Errorf("a frame of %d bytes is over the cap of %d", size, limit)
 	}
 	frame := make([]byte, size)
+	if word&patchFlag != 0 {
+		return frame, c.readPatch(frame)
+	}
 	_, err := io.ReadFull(c.r, frame)
 	return frame, err
 }
