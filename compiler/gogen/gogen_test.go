@@ -16,6 +16,8 @@ import (
 	"github.com/tev/tev/lang"
 	"github.com/tev/tev/lang/check"
 	"github.com/tev/tev/lang/diag"
+	"github.com/tev/tev/runtime/gobuild"
+	"github.com/tev/tev/stdlib"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/generated")
@@ -67,5 +69,27 @@ func TestTheDocsFamilyChecks(t *testing.T) {
 	}
 	if _, err := gogen.Generate(family); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestAwkwardDeclarationsGiveValidGo(t *testing.T) {
+	source, err := os.ReadFile("testdata/awkward.tev")
+	if err != nil {
+		t.Fatal(err)
+	}
+	family, problems := check.Family(diag.NewFile("awkward.tev", source))
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	program, err := gogen.Generate(family)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range [][]byte{program.Meaning, program.Source} {
+		module := stdlib.Source()
+		module["family/family.go"], module["family/main.go"] = text, program.Main("0")
+		if _, err := gobuild.Build(t.Context(), gobuild.Spec{Files: module, Main: "./family"}); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

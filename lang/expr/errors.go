@@ -21,7 +21,7 @@ func IsReserved(word string) bool {
 // foreign translates the habits of other languages.
 var foreign = map[string]string{
 	"and": "write &&", "or": "write ||", "not": "write !", "is": "compare with ==", "&": "write &&", "|": "write ||",
-	"if": "write CONDITION ? A : B", "for": "write list.map(x, EXPR)",
+	"?": "a conditional in the first branch of another needs parentheses", "if": "write CONDITION ? A : B", "for": "write list.map(x, EXPR)",
 	"len": "use size(x)", "length": "use size(x)", "str": "use string(x)", "float": "use double(x)",
 	"min": "use math.least(a, b)", "max": "use math.greatest(a, b)", "any": "use exists",
 	"lower": "use lowerAscii()", "upper": "use upperAscii()", "strip": "use trim()",
