@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -249,7 +250,7 @@ func TestSandboxesShareAStageAndLeaveNothing(t *testing.T) {
 	}
 	runtime.GC() // closes the shims of earlier tests' back ends
 	descriptors := len(must(os.ReadDir("/proc/self/fd")))
-	mounts := string(must(os.ReadFile("/proc/self/mountinfo")))
+	mounts := hostMounts()
 
 	boxes := make([]*sandboxtest.Box, 16)
 	var wg sync.WaitGroup
@@ -282,9 +283,15 @@ func TestSandboxesShareAStageAndLeaveNothing(t *testing.T) {
 	if now := len(must(os.ReadDir("/proc/self/fd"))); now > descriptors {
 		t.Errorf("%d descriptors became %d", descriptors, now)
 	}
-	if string(must(os.ReadFile("/proc/self/mountinfo"))) != mounts {
-		t.Error("the host's mounts changed")
+	if now := hostMounts(); !slices.Equal(now, mounts) {
+		t.Errorf("the host's mounts changed from\n%v\nto\n%v", mounts, now)
 	}
+}
+
+// hostMounts leaves out those of a Docker engine, whose containers other packages' tests start meanwhile.
+func hostMounts() []string {
+	mounts := strings.Split(string(must(os.ReadFile("/proc/self/mountinfo"))), "\n")
+	return slices.DeleteFunc(mounts, func(mount string) bool { return strings.Contains(mount, "docker") })
 }
 
 func TestKilledParentLeavesNothing(t *testing.T) {
