@@ -70,6 +70,7 @@ func (b *backend) remove(id string) {
 	w := b.current.Load()
 	err := b.removals.Acquire(w, 1)
 	if err == nil {
+		b.awaitRemoval(w, id)
 		err = b.destroy(w, id)
 		b.removals.Release(1)
 	}
@@ -77,6 +78,18 @@ func (b *backend) remove(id string) {
 	defer b.mu.Unlock()
 	if err != nil && w.Err() == nil && b.leftover == nil {
 		b.leftover = fmt.Errorf("cannot remove the container %.12s: %w", id, err)
+	}
+}
+
+// awaitRemoval gives a container the time to remove itself. An engine that is made
+// to remove one in the middle of its exit can leave the container's cgroups behind.
+func (e *Engine) awaitRemoval(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(ctx, e.patience/3)
+	defer cancel()
+	removed, failed := e.api.ContainerWait(ctx, id, container.WaitConditionRemoved)
+	select {
+	case <-removed:
+	case <-failed:
 	}
 }
 
