@@ -122,7 +122,7 @@ func (b *backend) currentWatch() *watch {
 	if b.current.Load() == last && (last == nil || last.Err() != nil) {
 		w := b.watch(b.calls, b.owner)
 		b.current.Store(w)
-		b.work.Go(func() { b.sweep(w) })
+		b.work.Go(func() { b.sweep(w, orphaned) })
 	}
 	return b.current.Load()
 }
@@ -133,6 +133,9 @@ func (b *backend) Close() error {
 	b.shutDown()
 	b.mu.Unlock()
 	b.work.Wait()
+	if w := b.current.Load(); w != nil {
+		b.sweep(w, b.owns) // those that were let go while the engine was away
+	}
 	b.hangUp()
 	return errors.Join(b.leftover, b.Engine.Close())
 }

@@ -31,20 +31,23 @@ var thisHost = sync.OnceValue(func() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, name, boot, namespace)))
 })
 
-// sweep removes what dead processes left. A running container removes itself
-// when its stream ends, so this is for those caught halfway.
-func (b *backend) sweep(ctx context.Context) {
+// sweep removes the containers of ours that were left. A running container removes
+// itself when its stream ends, so this is for those caught halfway.
+func (b *backend) sweep(ctx context.Context, left func(container.Summary) bool) {
 	ctx, cancel := context.WithTimeout(ctx, b.patience)
 	defer cancel()
 	// A failure waits for the next sweep.
 	all, _ := b.api.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", ownerLabel))})
 	for _, c := range all {
-		if orphaned(c) {
+		if left(c) {
 			_ = b.destroy(ctx, c.ID)
 		}
 	}
 }
 
+func (b *backend) owns(c container.Summary) bool { return c.Labels[ownerLabel] == b.owner }
+
+// orphaned reports whether a container's owner is dead.
 func orphaned(c container.Summary) bool {
 	owner := strings.Split(c.Labels[ownerLabel], "/")
 	if len(owner) != 3 {
