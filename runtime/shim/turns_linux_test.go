@@ -26,22 +26,20 @@ func newBox(t testing.TB) *sandboxtest.Box {
 	return sandboxtest.New(t, backend)
 }
 
-// bashUnder finds a living bash of a shim among a process's descendants, or gives 0.
-func bashUnder(pid string) int {
+// bashesUnder lists the living bashes of a shim among a process's descendants: the keeper, then its child.
+func bashesUnder(pid string) (found []int) {
 	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			if line, _ := os.ReadFile("/proc/" + child + "/cmdline"); bytes.Contains(line, []byte("__tev_command")) {
-				found, _ := strconv.Atoi(child)
-				return found
+			if line, _ := os.ReadFile("/proc/" + child + "/cmdline"); string(line) == "bash\x00keeper\x00" {
+				number, _ := strconv.Atoi(child)
+				found = append(found, number)
 			}
-			if found := bashUnder(child); found != 0 {
-				return found
-			}
+			found = append(found, bashesUnder(child)...)
 		}
 	}
-	return 0
+	return found
 }
 
 func await(t *testing.T, what string, holds func() bool) {
@@ -54,29 +52,32 @@ func await(t *testing.T, what string, holds func() bool) {
 }
 
 func TestAWaitingBashThatDiesCostsNoCommand(t *testing.T) {
-	b, pid := newBox(t), 0
-	b.Expect("export A=1", silent, 0)
-	await(t, "a bash waits", func() bool {
-		pid = bashUnder("self")
-		return pid != 0
-	})
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
+	for victim, name := range []string{"keeper", "its child"} {
+		t.Run(name, func(t *testing.T) {
+			b := newBox(t)
+			b.Expect("export A=1", silent, 0)
+			var before []int
+			await(t, "a bash waits", func() bool {
+				before = bashesUnder("self")
+				return len(before) == 2
+			})
+			if err := syscall.Kill(before[victim], syscall.SIGKILL); err != nil {
+				t.Fatal(err)
+			}
+			await(t, "it is dead", func() bool {
+				stat, _ := os.ReadFile("/proc/" + strconv.Itoa(before[0]) + "/stat")
+				now := bashesUnder("self")
+				return bytes.Contains(stat, []byte(") Z ")) || len(now) == 2 && now[1] != before[1]
+			})
+			b.Expect("echo $A", "1", 0)
+		})
 	}
-	await(t, "it is dead", func() bool {
-		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-		return bytes.Contains(stat, []byte(") Z "))
-	})
-	b.Expect("echo $A", "1", 0)
 }
 
 func TestNoBashWaitsBesideAJob(t *testing.T) {
 	b := newBox(t)
 	b.Expect("sleep 600 & until [ $(</proc/$!/comm) = sleep ]; do :; done", silent, 0)
-	// The shim answers this only after it has done all that follows a command.
-	if _, err := b.Sandbox().Snapshot(t.Context()); err != nil || bashUnder("self") != 0 {
-		t.Errorf("a bash waits, or the snapshot failed: %v", err)
-	}
+	await(t, "no bash waits", func() bool { return len(bashesUnder("self")) == 0 })
 }
 
 func TestALargeOutputArrivesWholeAfterEachEdit(t *testing.T) {

@@ -126,8 +126,8 @@ func shimLayer(ctx context.Context) ([]byte, error) {
 	}
 	return archive(&tar.Header{Name: shimPath[1:], Mode: 0o500}, program,
 		&tar.Header{Name: ".tev/", Typeflag: tar.TypeDir, Mode: 0o755},
-		&tar.Header{Name: "etc/passwd", Typeflag: tar.TypeSymlink, Linkname: wire.Accounts + "/passwd"},
-		&tar.Header{Name: "etc/group", Typeflag: tar.TypeSymlink, Linkname: wire.Accounts + "/group"})
+		&tar.Header{Name: "etc/passwd", Typeflag: tar.TypeSymlink, Linkname: wire.Own + "/passwd"},
+		&tar.Header{Name: "etc/group", Typeflag: tar.TypeSymlink, Linkname: wire.Own + "/group"})
 }
 
 // archive returns a tar archive of one file, after some entries with no contents.

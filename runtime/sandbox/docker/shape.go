@@ -49,7 +49,7 @@ func (s shape) configure(image preparedImage, runtime, owner string) (*container
 		// The shim needs strictatime to notice writes through mmap.
 		return fmt.Sprintf("exec,nosuid,nodev,strictatime,mode=755,size=%d,nr_inodes=%d", size, size/page+1024)
 	}
-	mounts := map[string]string{wire.Accounts: tmpfs(16 * page)}
+	mounts := map[string]string{wire.Own: tmpfs(16 * page)}
 	for _, volume := range image.volumes { // or it would be writable, on disk, without a cap
 		mounts[volume] = "ro"
 	}

@@ -162,7 +162,7 @@ func TestInheritedDescriptorsStayOutside(t *testing.T) {
 	defer func() { _ = dir.Close() }()
 	inheritable := must(syscall.Dup(int(dir.Fd())))
 	defer func() { _ = syscall.Close(inheritable) }()
-	b.Expect("ls /proc/$$/fd", "0\n1\n2\n253", 0)
+	b.Expect("ls /proc/$$/fd", "0\n1\n2\n253\n255", 0) // the saved session and the starter
 }
 
 func TestMemoryOutsideProcessesIsBounded(t *testing.T) {

@@ -69,5 +69,5 @@ for _ in range(40):
 // requireOwnProcesses stops the test unless `kill -1` is confined to the sandbox.
 func requireOwnProcesses(b *Box) {
 	b.Helper()
-	b.Expect("set -- /proc/[0-9]*; echo $# $(</proc/1/comm)", "2 tev-shim", 0)
+	b.Expect("set -- /proc/[0-9]*; echo $# $(</proc/1/comm)", "3 tev-shim", 0) // the shim, the keeper and the command
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -40,6 +41,28 @@ var toolTests = map[string]func(*Box){
 		} {
 			b.Run(fmt.Sprintf("PATH=/usr/bin:/bin; mkdir /tmp/%d; cd /tmp/%[1]d; export N=%[1]d\n%s", i, ending))
 			b.Expect("echo $PWD $N", fmt.Sprintf("/tmp/%d %[1]d", i), 0)
+		}
+	},
+	"EachBashIsNew": func(b *Box) {
+		b.Expect(`[ $$ = $BASHPID ] && echo $BASH_SUBSHELL $SHLVL "$!" ${#FUNCNAME[@]}`, "0 1  0", 0)
+		b.Expect("true\nno-such-tool", "bash: line 2: no-such-tool: command not found", 127)
+		b.Expect("break 2>&-; continue 2>&-; echo after", "after", 0)
+		b.Expect(Python("import os\nos.set_blocking(1, False)\nos.set_blocking(2, False)"), silent, 0)
+		b.Expect(Python("import os\nprint(os.get_blocking(1), os.get_blocking(2))"), "True True", 0)
+		for i := range 300 { // more than two keepers serve
+			b.Expect(fmt.Sprintf("echo $((N)); export N=%d; exit %d", i+1, i%200), strconv.Itoa(i), i%200)
+		}
+	},
+	"StatusSurvivesTheKeeper": func(b *Box) {
+		requireOwnProcesses(b)
+		for i := range 10 { // the keeper's death races the command's end
+			for command, status := range map[string]int{
+				"kill -9 $PPID; exit 3": 3, "kill -9 -1; (exit 4)": 4, "kill -9 $PPID; sleep 0.01; exec sh -c 'exit 5'": 5,
+				"kill 0; sleep 600": 143, "trap '' TERM; kill 0; exit 6": 6, "kill -9 0": 137, "kill -INT $$": 130,
+			} {
+				b.Expect("echo n$N; "+command, "n"+strings.Repeat("n", i), status)
+			}
+			b.Expect("export N+=n; kill -STOP $PPID; exit 7", silent, 7)
 		}
 	},
 	"DeletedFolder": func(b *Box) {
@@ -88,6 +111,7 @@ var toolTests = map[string]func(*Box){
 		if !result.TimedOut || b.Run("exit 124").TimedOut {
 			b.Error("TimedOut must be set by a timeout, and only by one")
 		}
+		b.Expect("exec setsid sleep 600", silent, 124)
 		b.Expect("for p in $(<new); do while [ -e /proc/$p ]; do sleep 0.01; done; done; kill -0 $(<old); echo $A", "1", 0)
 	},
 	"EndlessOutput": func(b *Box) {

@@ -21,11 +21,11 @@ const (
 )
 
 // Settle writes the entries that follow the config into a container's empty
-// folders, and leaves root for good.
+// folders and some scripts into [wire.Own], and leaves root for good.
 //
 // A running container can gain no mounts, so ownership keeps the task's files
 // from the agent: they stay root's, in a sticky /app.
-func Settle(config wire.Config, conn *wire.Conn) (*Container, error) {
+func Settle(config wire.Config, scripts map[string]string, conn *wire.Conn) (*Container, error) {
 	unix.Umask(0o022)
 	var (
 		agent   int
@@ -34,7 +34,8 @@ func Settle(config wire.Config, conn *wire.Conn) (*Container, error) {
 	err := take([]step{
 		{"writing the workspace", func() (err error) { entries, err = receive(conn, config.Entries, nil); return err }},
 		{"choosing a user", func() (err error) { agent, err = unusedID(); return err }},
-		{"naming the user", func() error { return writeAccounts(wire.Accounts, agent) }},
+		{"naming the user", func() error { return writeAccounts(wire.Own, agent) }},
+		{"writing the scripts", func() error { return writeScripts(scripts) }},
 		{"handing over the folders", func() error { return handOver(entries, agent) }},
 		{"setting resource limits", func() error { return setLimits(config) }},
 		{"emptying the bounding set", dropBoundingSet},

@@ -4,6 +4,7 @@
 package isolate
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"syscall"
@@ -17,8 +18,8 @@ import (
 
 const hostname = "sandbox"
 
-// Enter turns new, empty namespaces into the jail of the config.
-func Enter(config wire.Config) error {
+// Enter turns new, empty namespaces into the jail of the config, with some scripts in [wire.Own].
+func Enter(config wire.Config, scripts map[string]string) error {
 	unix.Umask(0o022)
 	j := &jail{Jail: *config.Jail}
 	return take([]step{
@@ -29,6 +30,7 @@ func Enter(config wire.Config) error {
 		{"forbidding nested user namespaces", forbidNesting},
 		{"mounting the workspace", j.mountWorkspace},
 		{"mounting the host's folders", j.mountSources},
+		{"writing the scripts", func() error { return writeScripts(scripts) }},
 		{"sealing the root", j.seal},
 		{"naming the host", nameHost},
 		{"starting the loopback interface", startLoopback},
@@ -99,6 +101,14 @@ func become(id int) error {
 	return syscall.Setresuid(id, id, id)
 }
 
+func writeScripts(scripts map[string]string) error {
+	err := os.MkdirAll(wire.Own, 0o755)
+	for name, text := range scripts {
+		err = cmp.Or(err, os.WriteFile(wire.Own+"/"+name, []byte(text), 0o755))
+	}
+	return err
+}
+
 func forbidNesting() error {
 	return os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0)
 }
@@ -124,7 +134,7 @@ func startLoopback() error {
 	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
 }
 
-// setLimits sets the shim's own limits. Each command then lowers two of its
+// setLimits sets the shim's own limits. Bash then lowers two of its
 // own, which must be possible.
 func setLimits(config wire.Config) error {
 	var data unix.Rlimit

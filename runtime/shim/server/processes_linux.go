@@ -27,12 +27,20 @@ func others() []int {
 	return pids
 }
 
-// killSession kills a command's process group, and the groups that it made,
-// as timeout(1) and job control do.
-func killSession(leader int) {
-	_ = unix.Kill(-leader, unix.SIGKILL)
+func isChild(pid int) bool {
+	return unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) != unix.ECHILD
+}
+
+// killSessions kills the process groups of some sessions: those of their leaders, and
+// those made since, as by timeout(1) and job control.
+func killSessions(leaders ...int) {
+	for _, leader := range leaders {
+		if leader > 1 {
+			_ = unix.Kill(-leader, unix.SIGKILL)
+		}
+	}
 	for _, pid := range others() {
-		if session, err := unix.Getsid(pid); err == nil && session == leader {
+		if session, err := unix.Getsid(pid); err == nil && session > 1 && slices.Contains(leaders, session) {
 			if group, err := unix.Getpgid(pid); err == nil && group > 1 {
 				_ = unix.Kill(-group, unix.SIGKILL)
 			}

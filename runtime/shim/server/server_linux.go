@@ -81,12 +81,12 @@ func (s *server) report(err error) error {
 
 func (s *server) setUp() (err error) {
 	if s.config.Jail != nil {
-		if err := isolate.Enter(s.config); err != nil {
+		if err := isolate.Enter(s.config, scriptsFor(s.config)); err != nil {
 			return err
 		}
 	}
 	if s.config.Container {
-		if s.container, err = isolate.Settle(s.config, s.conn); err != nil {
+		if s.container, err = isolate.Settle(s.config, scriptsFor(s.config), s.conn); err != nil {
 			return err
 		}
 	}
@@ -132,10 +132,7 @@ func (s *server) answer() error {
 	if err != nil {
 		return err
 	}
-	if err = s.send(s.conn.SendChanges, reply, s.watcher.Changed()); err == nil && !reply.Submitted {
-		s.shell.standBy()
-	}
-	return err
+	return s.send(s.conn.SendChanges, reply, s.watcher.Changed())
 }
 
 func (s *server) send(write func(any, ...[]byte) error, reply wire.Reply, files []snapshot.File) error {

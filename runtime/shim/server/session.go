@@ -1,37 +1,51 @@
 package server
 
 import (
-	"bytes"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tev/tev/runtime/shim/wire"
 )
 
-// Each command gets a new bash, which may have started some time before. It reads
-// a prelude from descriptor 3, which restores the session, and then waits for the
+// Each command gets a new bash, which may have started some time before. A keeper forks it by running the
+// starter: a script with no #! line, for which a forked bash starts itself afresh. At a line on descriptor 6
+// it reads a prelude from descriptor 3, which restores the session, and then waits for the
 // command on descriptor 4, so that no limit on arguments applies. It writes the
 // session back to descriptor 5 once, as it ends: after the command, which may have
 // replaced the EXIT trap, or else in that trap, since the command may exit.
 const (
-	bootstrap = `. /dev/fd/3; . /dev/fd/4; eval -- "$__tev_command"; { __tev_save && :; } 2>/dev/null`
+	// This is one line, so that messages number the command's lines from 1.
+	starter = `read -ru 6 __tev_command || exit; . /dev/fd/3; . /dev/fd/4; eval -- "$__tev_command"; { __tev_save && :; } 2>/dev/null`
+
+	// With no PATH and no hashing the starter is run as "bash", which is then the name in messages. Its locale is loaded once for all.
+	keeperStart = `exec 7>&2 2>/dev/null
+echo 1000 >/proc/self/oom_score_adj
+trap : HUP INT QUIT TERM USR1 USR2
+LC_CTYPE=C.UTF-8
+unset LC_CTYPE PATH SHLVL
+set +h
+`
+	// This is written out for each turn, since a command's `break` would leave a loop around it.
+	keeperTurn  = "bash 2>&7 7>&-; echo status $? >&6\n"
+	keeperTurns = 128
 
 	// The variables come back as the `declare -x` lines that bash printed. The
 	// function of that name drops every attribute but the export.
-	prelude = `exec 3<&- 253>&5 5>&-
-{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
+	prelude = `echo pid $$ >&6
+exec 3<&- 253>&5 5>&- 6>&-
 %[1]s
-cd -- %[2]s 2>/dev/null || { cd -- %[3]s && echo "bash: the working directory is gone; now in $PWD" >&2; }
+cd -- %[2]s 2>&- || { cd -- %[3]s && echo "bash: the working directory is gone; now in $PWD" >&2; }
 unset HOME SHELL OLDPWD
 __tev_dir=$PWD
 declare() { export "${@:2}"; }
-eval %[4]s 2>/dev/null
+eval %[4]s 2>&-
 unset -f declare
 PWD=$__tev_dir
 unset __tev_dir
 __tev_save() {
 	builtin local __tev_status=$?
-	{ builtin pwd -L && builtin printf '\0' && builtin export -p && builtin printf '\0\0'; } >&253 || :
+	{ builtin pwd -L && builtin printf '\0' && builtin export -p && builtin printf '\n\0%%s\0\0' $__tev_status; } >&253 || :
 	__tev_save() { builtin return; }
 	builtin return $__tev_status
 }
@@ -47,6 +61,15 @@ trap '{ __tev_save && :; } 2>/dev/null' EXIT
 // bashEnv spares bash a look-up in the user database. The prelude unsets both.
 var bashEnv = []string{"HOME=/", "SHELL=/bin/bash"}
 
+// scriptsFor gives the files of [wire.Own] that bash runs.
+func scriptsFor(config wire.Config) map[string]string {
+	keeper := keeperStart + strings.Repeat(keeperTurn, keeperTurns)
+	if config.Memory > 0 {
+		keeper = fmt.Sprintf("ulimit -d %d || exit 126\n", config.Memory>>10) + keeper
+	}
+	return map[string]string{"bash": starter, "keeper": keeper}
+}
+
 // A session is what carries over from one command to the next.
 type session struct {
 	home    string
@@ -60,12 +83,9 @@ func newSession(config wire.Config) *session {
 	for _, variable := range config.Env {
 		s.exports += "export " + quote(variable) + "\n"
 	}
-	// The limits are the command's alone, so the shim can always start another.
+	// This limit is the command's alone, so that another can always be started.
 	if config.Processes > 0 {
-		s.limits += fmt.Sprintf("ulimit -u %d || exit 126\n", config.Processes)
-	}
-	if config.Memory > 0 {
-		s.limits += fmt.Sprintf("ulimit -d %d || exit 126\n", config.Memory>>10)
+		s.limits = fmt.Sprintf("ulimit -u %d || exit 126\n", config.Processes)
 	}
 	return s
 }
@@ -82,15 +102,17 @@ func orderOf(command string) []byte {
 	return append(text, quote(command)...)
 }
 
-// update adopts the last whole record that bash saved, if there is one.
-func (s *session) update(saved []byte) {
-	records := bytes.Split(saved, []byte("\x00\x00"))
+// update adopts the last whole record that bash saved, if there is one, and gives the status that it had then.
+func (s *session) update(saved []byte) (status int, adopted bool) {
+	records := strings.Split(string(saved), "\x00\x00")
 	for _, record := range records[:len(records)-1] {
-		dir, exports, _ := strings.Cut(string(record), "\n\x00")
-		if strings.HasPrefix(dir, "/") && !strings.Contains(dir+exports, "\x00") {
-			s.dir, s.exports = dir, exports
+		dir, rest, _ := strings.Cut(record, "\n\x00")
+		exports, digits, _ := strings.Cut(rest, "\x00")
+		if code, err := strconv.ParseUint(digits, 10, 8); err == nil && strings.HasPrefix(dir, "/") && !strings.Contains(dir, "\x00") {
+			s.dir, s.exports, status, adopted = dir, exports, int(code), true
 		}
 	}
+	return status, adopted
 }
 
 func quote(text string) string {

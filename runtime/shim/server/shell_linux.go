@@ -13,7 +13,7 @@ import (
 )
 
 // patrolInterval is how often orphans are reaped and memory is added up,
-// while any process lives.
+// while a command or one of its jobs lives.
 const patrolInterval = 50 * time.Millisecond
 
 // youth is how long a command's saved session may lie unread in its pipe. Bash
@@ -28,21 +28,11 @@ type shell struct {
 	timeout time.Duration
 	memory  int64
 
+	keeper     *keeper // between commands nil, unless its bash waits for the next
 	pipes      []*pipe
 	buffer     []byte
 	nextPatrol time.Time // zero while nothing of any command lives
 	youngUntil time.Time
-	leader     int   // the bash that runs a command or waits for one, or 0
-	waiting    *turn // of a bash that was started ahead
-	status     unix.WaitStatus
-}
-
-// A pipe is read until its last writer is gone, so that a background job
-// neither blocks nor dies of SIGPIPE.
-type pipe struct {
-	fd   int          // -1 once closed
-	sink func([]byte) // nil once its turn is over
-	lazy bool         // not waited on while a command is young
 }
 
 func newShell(config wire.Config) (*shell, error) {
@@ -73,76 +63,109 @@ func (s *shell) idle(host int) error {
 
 // run runs one command. It returns io.EOF if the host hangs up meanwhile.
 func (s *shell) run(command string, host int) (wire.Reply, error) {
-	t, err := s.take()
-	if err != nil { // the agent's jobs may have used up what it takes
-		return wire.Reply{Output: "bash: cannot start: " + err.Error(), ExitCode: 126}, nil
+	if s.reap(); s.keeper == nil || s.keeper.turn.ended {
+		s.retire()
+		if err := s.start(); err != nil { // the agent's jobs may have used up what it takes
+			return wire.Reply{Output: "bash: cannot start: " + err.Error(), ExitCode: 126}, nil
+		}
 	}
-	defer t.close()
-	if s.nextPatrol.IsZero() {
-		s.nextPatrol = time.Now().Add(patrolInterval)
+	k, t := s.keeper, s.keeper.turn
+	t.order.rest = orderOf(command)
+	timedOut, err := s.await(k, t, host)
+	if err != nil {
+		return wire.Reply{}, err
 	}
+	for _, p := range k.pipes() {
+		p.drain(s.buffer)
+	}
+	k.endTurn()
+	status, saved := s.session.update(t.saved)
+	if saved && t.untold {
+		t.status = status
+	}
+	// A bash that has saved its session has also emptied the pipes that the next one reads.
+	if !saved || timedOut || k.turns == keeperTurns || !s.standBy() {
+		s.retire()
+	}
+	reply := wire.Reply{Output: render(&t.stdout, &t.stderr), ExitCode: t.status, TimedOut: timedOut, Submitted: t.marker.submitted()}
+	if timedOut {
+		reply.ExitCode = 124
+	}
+	return reply, nil
+}
 
-	var reply wire.Reply
-	t.order.rest, s.youngUntil = orderOf(command), time.Now().Add(youth)
-	deadline := time.Now().Add(s.timeout)
-	for s.leader != 0 {
+func (s *shell) await(k *keeper, t *turn, host int) (timedOut bool, err error) {
+	now := time.Now()
+	if s.youngUntil = now.Add(youth); s.nextPatrol.IsZero() {
+		s.nextPatrol = now.Add(patrolInterval)
+	}
+	defer func() { s.youngUntil = time.Time{} }()
+	for deadline := now.Add(s.timeout); !t.ended; {
 		t.prelude.write()
-		t.order.write()
+		order := -1
+		if t.pid != 0 { // before that, the command could kill the keeper and never be found
+			t.order.write()
+			order = t.order.fd
+		}
 		wait := time.Until(deadline)
 		if wait <= 0 {
-			reply.TimedOut, wait = true, time.Hour
-			killSession(s.leader)
+			timedOut, wait = true, time.Hour
+			killSessions(k.group, t.pid) // bash may have become setsid(1)
 		}
 		watch := []unix.PollFd{
 			{Fd: int32(host), Events: unix.POLLIN},
-			{Fd: int32(t.exited), Events: unix.POLLIN},
+			{Fd: int32(k.exited), Events: unix.POLLIN},
 			{Fd: int32(t.prelude.fd), Events: unix.POLLOUT},
-			{Fd: int32(t.order.fd), Events: unix.POLLOUT},
+			{Fd: int32(order), Events: unix.POLLOUT},
 		}
 		if err := s.poll(watch, wait); err != nil {
-			return reply, err
+			return false, err
 		}
 		if watch[0].Revents != 0 {
-			return reply, io.EOF
+			return false, io.EOF
 		}
 		if watch[1].Revents != 0 {
 			s.reap()
 		}
 	}
-	s.youngUntil = time.Time{}
-	s.finishReading()
-	s.session.update(t.saved)
-
-	reply.Output, reply.Submitted = render(&t.stdout, &t.stderr), t.marker.submitted()
-	switch {
-	case reply.TimedOut:
-		reply.ExitCode = 124
-	case s.status.Signaled():
-		reply.ExitCode = 128 + int(s.status.Signal())
-	default:
-		reply.ExitCode = s.status.ExitStatus()
-	}
-	return reply, nil
+	return timedOut, nil
 }
 
-// standBy starts the next command's bash while the agent thinks, unless a job lives that could see or touch it.
-func (s *shell) standBy() {
-	if s.nextPatrol.IsZero() {
-		s.waiting, _ = s.start() // take tries again
+// standBy has the next command's bash get ready while the agent thinks, unless a job lives that could see or touch it.
+func (s *shell) standBy() bool {
+	s.reap()
+	// Jobs have been left to the shim, so a process that is not its child is that bash.
+	rest := slices.DeleteFunc(others(), func(pid int) bool { return pid == s.keeper.pid })
+	if s.keeper.pid == 0 || len(rest) > 1 || len(rest) == 1 && isChild(rest[0]) {
+		return false
 	}
+	s.nextPatrol = time.Time{}
+	return s.keeper.begin(s.session.prelude()) == nil
 }
 
-// take gives the bash that waits, if it still lives, or else a new one.
-func (s *shell) take() (*turn, error) {
-	if t := s.waiting; t != nil {
-		s.waiting = nil
-		if s.reap(); s.leader != 0 {
-			return t, nil
-		}
-		t.close()
-		s.finishReading()
+// start makes a keeper, and begins its first turn.
+func (s *shell) start() error {
+	if !s.nextPatrol.IsZero() {
+		guardForks()
 	}
-	return s.start()
+	k, err := startKeeper(s.bash, s.null.Fd())
+	if err != nil {
+		return err
+	}
+	s.keeper, s.pipes = k, append(s.pipes, k.pipes()...)
+	if err := k.begin(s.session.prelude()); err != nil && err != unix.EPIPE { // a keeper that is dead already ends its turn
+		s.retire()
+		return err
+	}
+	return nil
+}
+
+// retire ends the keeper, if there is one. The later output of its jobs is dropped.
+func (s *shell) retire() {
+	if s.keeper != nil {
+		s.keeper.close()
+		s.keeper, s.nextPatrol = nil, time.Now().Add(patrolInterval)
+	}
 }
 
 // poll waits once, for at most wait, and fills in the events of watch.
@@ -155,19 +178,18 @@ func (s *shell) poll(watch []unix.PollFd, wait time.Duration) error {
 	all, young := slices.Clone(watch), time.Until(s.youngUntil)
 	for _, p := range s.pipes {
 		fd := p.fd
-		if p.lazy && p.sink != nil && young > 0 {
+		if p.lazy && young > 0 {
 			fd, wait = -1, min(wait, young)
 		}
 		all = append(all, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
 	}
-	timeout := unix.NsecToTimespec(wait.Nanoseconds())
-	if _, err := unix.Ppoll(all, &timeout, nil); err != nil && err != unix.EINTR {
+	if err := ppoll(all, wait); err != nil && err != unix.EINTR {
 		return fmt.Errorf("poll: %w", err)
 	}
 	copy(watch, all)
 	for i, p := range s.pipes {
 		if all[len(watch)+i].Revents != 0 {
-			s.read(p)
+			p.read(s.buffer)
 		}
 	}
 	if !s.nextPatrol.IsZero() && !time.Now().Before(s.nextPatrol) {
@@ -180,64 +202,37 @@ func (s *shell) poll(watch []unix.PollFd, wait time.Duration) error {
 	return nil
 }
 
-// read reads from a pipe once, and returns the number of bytes.
-func (s *shell) read(p *pipe) int {
-	n, err := unix.Read(p.fd, s.buffer)
-	switch {
-	case err == unix.EAGAIN || err == unix.EINTR:
-	case n <= 0:
-		closeFD(&p.fd)
-	case p.sink != nil:
-		p.sink(s.buffer[:n])
-	}
-	return max(n, 0)
-}
-
-// finishReading takes what this turn's pipes hold now, without waiting for
-// background jobs, whose later output is dropped.
-func (s *shell) finishReading() {
-	for _, p := range s.pipes {
-		if p.fd >= 0 && p.sink != nil {
-			left, _ := unix.IoctlGetUint32(p.fd, unix.TIOCINQ)
-			for n := s.read(p); n > 0 && n < int(left); n = s.read(p) {
-				left -= uint32(n)
-			}
-		}
-		p.sink = nil
-	}
-}
-
-// reap collects the dead, orphans included.
+// reap collects the dead, orphans included. A keeper that has been stopped joins them.
 func (s *shell) reap() {
 	for {
 		var status unix.WaitStatus
-		pid, err := unix.Wait4(-1, &status, unix.WNOHANG|unix.WALL, nil)
+		pid, err := unix.Wait4(-1, &status, unix.WNOHANG|unix.WALL|unix.WUNTRACED, nil)
 		if err == unix.ECHILD {
 			s.nextPatrol = time.Time{}
 		}
-		if pid <= 0 {
+		switch k := s.keeper; {
+		case pid <= 0:
 			return
-		}
-		if pid == s.leader {
-			s.leader, s.status = 0, status
+		case k == nil:
+		case pid == k.pid && status.Stopped():
+			_ = unix.Kill(pid, unix.SIGKILL)
+		case pid == k.pid:
+			k.control.drain(s.buffer)
+			k.bequeath(exitCode(status))
+		case k.turn != nil && pid == k.turn.pid && !status.Stopped():
+			k.turn.end(exitCode(status))
 		}
 	}
 }
 
 // killAll returns once every process but the shim is gone.
 func (s *shell) killAll() {
+	s.retire()
 	_ = unix.Kill(-1, unix.SIGKILL) // no fork can outrun it
 	for {
 		if _, err := unix.Wait4(-1, nil, unix.WALL, nil); err != nil && err != unix.EINTR {
 			break
 		}
 	}
-	s.leader, s.nextPatrol = 0, time.Time{}
-}
-
-func closeFD(fd *int) {
-	if *fd >= 0 {
-		_ = unix.Close(*fd)
-		*fd = -1
-	}
+	s.nextPatrol = time.Time{}
 }

@@ -27,7 +27,7 @@ import (
 
 // Version is what `tev-shim version` prints. Change it with the protocol, or
 // with behaviour that the host relies on.
-const Version = "tev-shim protocol 4"
+const Version = "tev-shim protocol 5"
 
 // SubmitMarker ends an episode when it is a line of a command's stdout.
 const SubmitMarker = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
@@ -71,8 +71,8 @@ type Entry struct {
 // since zip files cannot hold 1970.
 const FileTime = 1577836800
 
-// Accounts is the folder of a container where the shim writes passwd and group.
-const Accounts = "/.tev/etc"
+// Own is the folder where the shim writes its scripts for bash, and in a container passwd and group.
+const Own = "/.tev/etc"
 
 // Jail describes the file system of a local sandbox. Paths are the host's.
 type Jail struct {
