@@ -81,9 +81,7 @@ func New(ctx context.Context, options Options) (sandbox.Backend, error) {
 	b.currentWatch()
 	limits, _ := sandbox.Limits{}.Resolve()
 	usual, _ := newShape(options.Image, limits, nil)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.stock(usual, options.Pool)
+	b.refill(usual)
 	return b, nil
 }
 
@@ -102,6 +100,7 @@ func (b *backend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox
 	if err != nil {
 		return nil, err
 	}
+	defer b.refill(s) // only then, or starting the next would slow this one's upload
 	c, err := b.take(ctx, s)
 	if err != nil {
 		return nil, err

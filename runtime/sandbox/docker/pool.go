@@ -13,7 +13,7 @@ type order struct {
 	err      error
 }
 
-// take returns a container that no one has had, and orders its replacement.
+// take returns a container that no one has had.
 func (b *backend) take(ctx context.Context, s shape) (*instance, error) {
 	for tries := b.options.Pool; ; tries-- {
 		o, err := b.next(s)
@@ -50,10 +50,18 @@ func (b *backend) next(s shape) (*order, error) {
 	if b.life.Err() != nil {
 		return nil, sandbox.ErrClosed
 	}
-	b.stock(s, b.options.Pool+1)
+	b.stock(s, 1)
 	o := b.pools[s][0]
 	b.pools[s] = b.pools[s][1:]
 	return o, nil
+}
+
+func (b *backend) refill(s shape) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.life.Err() == nil {
+		b.stock(s, b.options.Pool)
+	}
 }
 
 // stock orders containers until the shape's pool has size of them. Hold b.mu.

@@ -23,6 +23,7 @@ func TestOnlyAContainerThatCanBeClearedIsRecycled(t *testing.T) {
 		{"chmod 700 ~", false},
 		{"ipcmk -Q", false},
 		{"renice 19 1", false},
+		{sandboxtest.Python("import socket\ns = socket.create_server(('localhost', 0))\nc = socket.create_connection(s.getsockname())\ns.accept()[0].close()"), false},
 	} {
 		if result := must(box.Run(t.Context(), "set -e; "+c.litter)); result.ExitCode != 0 {
 			t.Fatalf("%s: %s", c.litter, result.Observation)

@@ -46,6 +46,7 @@ var toolTests = map[string]func(*Box){
 	"EachBashIsNew": func(b *Box) {
 		b.Expect(`[ $$ = $BASHPID ] && echo $BASH_SUBSHELL $SHLVL "$!" ${#FUNCNAME[@]}`, "0 1  0", 0)
 		b.Expect("true\nno-such-tool", "bash: line 2: no-such-tool: command not found", 127)
+		b.Expect("sleep 600 & kill -9 $!; while kill -0 $! 2>&-; do :; done 2>&-", silent, 0)
 		b.Expect("break 2>&-; continue 2>&-; echo after", "after", 0)
 		b.Expect(Python("import os\nos.set_blocking(1, False)\nos.set_blocking(2, False)"), silent, 0)
 		b.Expect(Python("import os\nprint(os.get_blocking(1), os.get_blocking(2))"), "True True", 0)

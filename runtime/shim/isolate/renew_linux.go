@@ -1,11 +1,13 @@
 package isolate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -22,7 +24,7 @@ type Container struct {
 // It fails if the commands have left anything else, or something that the agent cannot remove.
 func (c *Container) Renew(conn *wire.Conn, count int) error {
 	err := emptyFolders()
-	if err == nil && traces() != c.traces {
+	if err == nil && (traces() != c.traces || connectionsLinger()) {
 		err = errors.New("the commands have left more than files")
 	}
 	entries, err := receive(conn, count, err)
@@ -52,11 +54,19 @@ func emptyFolders() error {
 	return nil
 }
 
-// traces describes what else can outlive a command: System V objects, sockets that linger, the
+// connectionsLinger is kept out of traces, which a start must wait for: each of these tables takes milliseconds to read.
+func connectionsLinger() bool {
+	return slices.ContainsFunc([]string{"/proc/net/tcp", "/proc/net/tcp6"}, func(table string) bool {
+		lines, _ := os.ReadFile(table)
+		return bytes.Count(lines, []byte("\n")) > 1
+	})
+}
+
+// traces describes what else can outlive a command: System V objects, Unix sockets, the
 // attributes of the one folder that is the agent's to keep, and the scheduling that commands inherit.
 func traces() string {
 	var text strings.Builder
-	for _, table := range []string{"sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/tcp", "net/tcp6", "net/unix"} {
+	for _, table := range []string{"sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/unix"} {
 		rows, _ := os.ReadFile("/proc/" + table) // a kernel that lacks the table lacks the thing
 		text.Write(rows)
 	}

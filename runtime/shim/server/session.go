@@ -31,7 +31,8 @@ set +h
 	keeperTurns = 128
 
 	// The variables come back as the `declare -x` lines that bash printed. The
-	// function of that name drops every attribute but the export.
+	// function of that name drops every attribute but the export. Jobs are listed
+	// to nowhere, or bash would tell of those that were killed as it reads the trap.
 	prelude = `echo pid $$ >&6
 exec 3<&- 253>&5 5>&- 6>&-
 %[1]s
@@ -47,6 +48,7 @@ __tev_save() {
 	builtin local __tev_status=$?
 	{ builtin pwd -L && builtin printf '\0' && builtin export -p && builtin printf '\n\0%%s\0\0' $__tev_status; } >&253 || :
 	__tev_save() { builtin return; }
+	builtin jobs >&2
 	builtin return $__tev_status
 }
 trap '{ __tev_save && :; } 2>/dev/null' EXIT
