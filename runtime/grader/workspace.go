@@ -1,14 +1,9 @@
 package grader
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/rand"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tev/tev/runtime/snapshot"
 	"github.com/tev/tev/stdlib/wire"
@@ -119,20 +114,3 @@ func (w *Workspace) stateOf(task string, output wire.Output) outputState {
 
 func pathsOf(output wire.Output) []string { return append([]string{output.Path}, output.Siblings...) }
 
-// hashOf is GMAC under a key that never leaves this process: several times faster than SHA-256,
-// and an agent, who sees no hash, cannot make two files collide.
-func hashOf(data []byte) string {
-	var nonce [12]byte
-	return hex.EncodeToString(hasher().Seal(nil, nonce[:], nil, data))
-}
-
-var hasher = sync.OnceValue(func() cipher.AEAD {
-	key := make([]byte, 16)
-	_, _ = rand.Read(key)          // never fails
-	block, _ := aes.NewCipher(key) // fails only on another size of key
-	gcm, err := cipher.NewGCM(block)
-	if err != nil {
-		panic(err)
-	}
-	return gcm
-})

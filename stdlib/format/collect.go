@@ -72,37 +72,60 @@ type collector struct {
 	rowType *table.Type
 	within  limits
 	found   []bool
-	blocks  [][]table.Row
-	used    int // rows of the last block
-	count   int // rows of the blocks before it
-	coming  int // rows in all, if that is known
+	rows    []table.Row
+	blanks  []table.Row // zero rows, yet to be used
+	coming  int         // rows in all, if that is known
 }
 
 func newCollector(t *table.Type, within limits) *collector {
 	c := &collector{Reader: cell.NewReader(within.nested), rowType: t, within: within}
-	c.found, c.blocks, c.JSON.Deadline = make([]bool, len(t.Columns)), [][]table.Row{nil}, within.deadline
+	c.found, c.JSON.Deadline = make([]bool, len(t.Columns)), within.deadline
 	return c
 }
 
 // next adds a zero row.
 func (c *collector) next() (table.Row, error) {
-	block := c.blocks[len(c.blocks)-1]
-	if c.used == len(block) {
-		if c.count += c.used; c.count >= c.within.rows {
-			return nil, fmt.Errorf("has more than %d rows, far more than expected", c.within.rows)
-		}
-		if !c.within.deadline.IsZero() && time.Now().After(c.within.deadline) {
-			return nil, jsonscan.ErrTooSlow
-		}
-		size := c.count + 1
-		if c.coming > c.count {
-			size = c.coming - c.count
-		}
-		block = c.rowType.NewRows(min(size, maxBlock, c.within.rows-c.count))
-		c.blocks, c.used = append(c.blocks, block), 0
+	row := c.blank()
+	c.blanks = c.blanks[1:]
+	return row, c.add(row)
+}
+
+// blank is the row that next will give.
+func (c *collector) blank() table.Row {
+	if len(c.blanks) == 0 {
+		c.blanks = c.rowType.NewRows(min(c.toCome(), maxBlock))
 	}
-	c.used++
-	return block[c.used-1], nil
+	return c.blanks[0]
+}
+
+// toCome guesses how many more rows there are.
+func (c *collector) toCome() int {
+	if c.coming > len(c.rows) {
+		return c.coming - len(c.rows)
+	}
+	return len(c.rows) + 1
+}
+
+func (c *collector) add(row table.Row) error {
+	if count := len(c.rows); count == cap(c.rows) || count%maxBlock == 0 || count == c.within.rows {
+		if err := c.makeRoom(); err != nil {
+			return err
+		}
+	}
+	c.rows = append(c.rows, row)
+	return nil
+}
+
+func (c *collector) makeRoom() error {
+	switch {
+	case len(c.rows) >= c.within.rows:
+		return fmt.Errorf("has more than %d rows, far more than expected", c.within.rows)
+	case !c.within.deadline.IsZero() && time.Now().After(c.within.deadline):
+		return jsonscan.ErrTooSlow
+	case len(c.rows) == cap(c.rows):
+		c.rows = slices.Grow(c.rows, min(c.toCome(), c.within.rows))
+	}
+	return nil
 }
 
 // collect reads all of a file in one go.
@@ -152,11 +175,10 @@ func collectRuns(text string, from int, cut cutter, t *table.Type, within limits
 
 func merge(collectors ...*collector) result {
 	r := result{found: collectors[0].found, flaws: map[table.Place]string{}}
-	var blocks [][]table.Row
+	var pieces [][]table.Row
 	explained := map[*table.Column]int{}
 	for _, c := range collectors {
-		last := len(c.blocks) - 1
-		blocks = append(append(blocks, c.blocks[:last]...), c.blocks[last][:c.used])
+		pieces = append(pieces, c.rows)
 		for i, found := range c.found {
 			r.found[i] = r.found[i] || found
 		}
@@ -166,6 +188,6 @@ func merge(collectors ...*collector) result {
 			}
 		}
 	}
-	r.rows = slices.Concat(blocks...)
+	r.rows = slices.Concat(pieces...)
 	return r
 }

@@ -90,7 +90,7 @@ func readFile(f Format, data []byte, part Part, within limits) (result, error) {
 	}
 	switch f {
 	case CSV, TSV:
-		return readCSV(text, f.separator(), part.Table.Type, within)
+		return readCSV(text, f.separator(), part.Table, within)
 	case JSON:
 		return readJSON(text, part, within)
 	case JSONL, Program:
@@ -145,7 +145,7 @@ func (r result) table(f Format, path string, parts []Part, i int) *table.Table {
 	if r.err == nil && parts[i].Record && len(r.rows) != 1 {
 		r.err = fmt.Errorf("has %d rows, but must have exactly one", len(r.rows))
 	}
-	reading := &table.Reading{Declared: 1 + len(t.Type.Columns)}
+	reading := &table.Reading{Declared: 1 + len(t.Type.Columns), Expected: parts[i].Table}
 	if r.err != nil {
 		reading.Problem, reading.Lacking = r.err.Error(), []string{"the table"}
 		r = result{found: make([]bool, len(t.Type.Columns))}

@@ -15,8 +15,8 @@ const missingColumn = "the column is missing"
 
 var separatorNames = map[byte]string{',': "commas", '\t': "tabs", ';': "semicolons", '|': "vertical bars"}
 
-func readCSV(text string, separator byte, t *table.Type, within limits) (result, error) {
-	scanner := csvscan.New(text, 0, separator)
+func readCSV(text string, separator byte, expected *table.Table, within limits) (result, error) {
+	scanner, t := csvscan.New(text, 0, separator), expected.Type
 	header, err := scanner.Next()
 	for err == nil && header != nil && onlySpaces(text, scanner) {
 		header, err = scanner.Next()
@@ -32,7 +32,8 @@ func readCSV(text string, separator byte, t *table.Type, within limits) (result,
 		return result{}, explainHeader(text, scanner.Start, separator, t, header, err)
 	}
 	r, err := collectRuns(text, scanner.End, afterLine, t, within, func(c *collector, start, end int) error {
-		return c.records(text[:end], start, separator, len(header), sources)
+		c.coming = len(expected.Rows) * (end - start) / (len(text) - len(text)/16)
+		return c.records(text[:end], start, separator, len(header), sources, newSoundReader(expected, separator, len(header), sources))
 	})
 	r.found = foundAt(sources)
 	return r, err
@@ -93,9 +94,12 @@ func explainHeader(text string, start int, separator byte, t *table.Type, header
 }
 
 // records reads text[start:] as rows under a header of some width.
-func (c *collector) records(text string, start int, separator byte, width int, sources []int) error {
+func (c *collector) records(text string, start int, separator byte, width int, sources []int, sound *soundReader) error {
 	scanner, t := csvscan.New(text, start, separator), c.rowType
 	for {
+		if err := sound.read(c, text, scanner); err != nil {
+			return err
+		}
 		cells, err := scanner.Next()
 		if err != nil {
 			return malformed("CSV", text, scanner.Start, err)
@@ -112,17 +116,13 @@ func (c *collector) records(text string, start int, separator byte, width int, s
 		}
 		misaligned := len(cells) > width && slices.ContainsFunc(cells[width:], func(extra string) bool { return extra != "" })
 		for position, source := range sources {
-			switch column := &t.Columns[position]; {
+			switch {
 			case source < 0:
 				c.Refuse(t, row, position, func() string { return missingColumn })
 			case misaligned || source >= len(cells):
 				c.Refuse(t, row, position, func() string {
 					return fmt.Sprintf("line %d has %d cells, but the header has %d", lineOf(text, scanner.Start), len(cells), width)
 				})
-			case column.Type.Kind == table.String:
-				*(*string)(column.Cell(row)) = cells[source]
-			case column.Type.Kind.Scalar() && cell.Parse(column.Type, cells[source], column.Cell(row)):
-				// The usual cell needs no more than this.
 			default:
 				if err := c.Text(t, row, position, cells[source]); err != nil {
 					return err

@@ -67,11 +67,12 @@ func equal(t *table.Type, within tolerance, g, w unsafe.Pointer) bool {
 }
 
 func equalRows(t *table.Type, within tolerance, g, w table.Row) bool {
-	if t.AnyAbsent(g) || t.AnyAbsent(w) {
-		return false
-	}
-	for i := range t.Columns {
-		if column := &t.Columns[i]; !equal(column.Type, within.of(column), column.Cell(g), column.Cell(w)) {
+	return !t.AnyAbsent(g) && !t.AnyAbsent(w) && equalCells(t.Columns, within, g, w)
+}
+
+func equalCells(columns []table.Column, within tolerance, g, w table.Row) bool {
+	for i := range columns {
+		if column := &columns[i]; !equal(column.Type, within.of(column), column.Cell(g), column.Cell(w)) {
 			return false
 		}
 	}

@@ -24,7 +24,7 @@ func matchInStep[R any](n *Notes, got, want *table.Table, test func(g, w *R) boo
 	var astray atomic.Bool
 	wrong := scan(n, count, func(at *int, to int, failed *failures) {
 		for i, gotRows, wantRows := *at, got.Rows[:to], want.Rows[:to]; i < to; i++ {
-			if !sameKey(gotRows[i], wantRows[i]) {
+			if gotRows[i] != wantRows[i] && !sameKey(gotRows[i], wantRows[i]) {
 				astray.Store(true)
 				return
 			}

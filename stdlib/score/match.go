@@ -31,8 +31,9 @@ func Match(n *Notes, got, want *table.Table) Result {
 		columns[i] = i
 	}
 	layout := table.Memo(got, layoutKey{}, func() *layout { return layoutOf(got.Type) })
+	shares := got.Shares(want)
 	return MatchBy(n, got, want, columns, func(g, w *struct{}) bool {
-		return layout.equal(unsafe.Pointer(g), unsafe.Pointer(w))
+		return shares && unsafe.Pointer(g) == unsafe.Pointer(w) || layout.equal(unsafe.Pointer(g), unsafe.Pointer(w))
 	})
 }
 
@@ -71,57 +72,4 @@ func canCompare(n *Notes, got, want *table.Table) bool {
 		value.Fail("rows of type %s cannot match rows of type %s", got.Type.Name, want.Type.Name)
 	}
 	return !n.unreadable(got, want)
-}
-
-// A layout sorts a row type's columns by the quickest way to compare them.
-type layout struct {
-	of             *table.Type
-	words, strings []uintptr
-	doubles, rest  []*table.Column
-}
-
-type layoutKey struct{}
-
-func layoutOf(t *table.Type) *layout {
-	l := &layout{of: t}
-	for i := range t.Columns {
-		switch column := &t.Columns[i]; column.Type.Kind {
-		case table.Int, table.Date, table.Duration:
-			l.words = append(l.words, column.Offset)
-		case table.String, table.Bytes:
-			l.strings = append(l.strings, column.Offset)
-		case table.Double:
-			l.doubles = append(l.doubles, column)
-		default:
-			l.rest = append(l.rest, column)
-		}
-	}
-	return l
-}
-
-func (l *layout) equal(g, w table.Row) bool {
-	if l.of.AnyAbsent(g) || l.of.AnyAbsent(w) {
-		return false
-	}
-	for _, offset := range l.words {
-		if !same[int64](unsafe.Add(g, offset), unsafe.Add(w, offset)) {
-			return false
-		}
-	}
-	for _, offset := range l.strings {
-		if !same[string](unsafe.Add(g, offset), unsafe.Add(w, offset)) {
-			return false
-		}
-	}
-	for _, column := range l.doubles {
-		if !(tolerance{}).of(column).allows(*(*float64)(column.Cell(g)), *(*float64)(column.Cell(w))) {
-			return false
-		}
-	}
-	for _, column := range l.rest {
-		if !equal(column.Type, tolerance{}.of(column), column.Cell(g), column.Cell(w)) {
-			return false
-		}
-	}
-	return true
 }

@@ -204,3 +204,8 @@ func BenchmarkMatchBy(b *testing.B) {
 		})
 	}
 }
+
+func TestARowWithAnAbsentCellDoesNotMatchItself(t *testing.T) {
+	got := orders("1,2,3 2,x,3")
+	expectResult(t, Match(nil, got, fresh(got.Rows)), 1, 2, 2)
+}

@@ -29,7 +29,7 @@ func (x *Index) findAll(found []int32, rows []Row) {
 	next, strays := 0, 0
 	for i := 0; i < len(rows); {
 		switch {
-		case next < len(x.rows) && x.plain && x.SameKey(rows[i], x.rows[next]) && !x.lacksKey(rows[i]):
+		case next < len(x.rows) && x.plain && (rows[i] == x.rows[next] || x.SameKey(rows[i], x.rows[next]) && !x.lacksKey(rows[i])):
 			found[i], strays = int32(next), 0
 			i++
 		case strays < 2 || len(rows)-i < batchSize:

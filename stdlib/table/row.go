@@ -52,6 +52,9 @@ func (t *Type) Clone(row Row) Row {
 	return clone.UnsafePointer()
 }
 
+// Clear makes a row zero.
+func (t *Type) Clear(row Row) { reflect.NewAt(t.Go.Elem(), row).Elem().SetZero() }
+
 // Erase views typed rows as untyped ones, without copying.
 func Erase[R any](rows []*R) []Row { return *(*[]Row)(unsafe.Pointer(&rows)) }
 

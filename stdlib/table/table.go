@@ -26,6 +26,8 @@ type Reading struct {
 	Lacking  []string
 	// Flaws explains absent cells, such as `"12,5" is not an int`, for the first MaxFlaws of each column.
 	Flaws map[Place]string
+	// Expected is the table that it was read against.
+	Expected *Table
 }
 
 // MaxFlaws bounds the explanations kept for each column of a [Reading].
@@ -44,6 +46,10 @@ func (t *Table) Problem() string {
 	}
 	return t.Reading.Problem
 }
+
+// Shares reports whether a row that is in both tables is sure to be right. Only a reader puts an expected
+// row in an agent's table, in place of an identical one that has a whole scalar in every cell.
+func (t *Table) Shares(want *Table) bool { return t.Reading != nil && t.Reading.Expected == want }
 
 // Index is the index on the key columns.
 func (t *Table) Index() *Index {

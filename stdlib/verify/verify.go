@@ -110,7 +110,7 @@ func (c comparison) keyed(want *table.Table, m margin, got *table.Table) (table.
 		return want.Rows[i], i, &difference{predicate: "is twice among the expected rows"}
 	}
 	seen, flat := make([]bool, len(want.Rows)), flatten(t)
-	partners := got.Join(want)
+	partners, shares := got.Join(want), got.Shares(want)
 	for i, j := range partners {
 		want.Prefetch(partners, i)
 		row := got.Rows[i]
@@ -122,7 +122,7 @@ func (c comparison) keyed(want *table.Table, m margin, got *table.Table) (table.
 		case seen[j]:
 			return row, i, &difference{predicate: "is repeated"}
 		}
-		if seen[j] = true; flat.passes(c, m, row, want.Rows[j]) {
+		if seen[j] = true; shares && row == want.Rows[j] || flat.passes(c, m, row, want.Rows[j]) {
 			continue
 		}
 		if d := c.rows(t, m, row, want.Rows[j]); d != nil {

@@ -48,28 +48,35 @@ func (s *Scanner) Next() ([]string, error) {
 		return nil, nil
 	}
 	for ; len(cells) < MaxCells; i++ {
-		if i < len(text) && text[i] == '"' {
-			cell, size := unquote(text[i:])
-			if size == 0 {
-				return nil, ErrUnclosed
-			}
-			if i += size; i < len(text) && !s.endsCell[text[i]] {
-				return nil, ErrAfterQuote
-			}
-			cells = append(cells, cell)
-		} else {
-			start := i
-			for i < len(text) && !s.endsCell[text[i]] {
-				i++
-			}
-			cells = append(cells, text[start:i])
+		cell, end, err := s.Cell(i)
+		if err != nil {
+			return nil, err
 		}
-		if i == len(text) || text[i] != s.separator {
+		if cells, i = append(cells, cell), end; i == len(text) || text[i] != s.separator {
 			s.End, s.cells = i, cells
 			return cells, nil
 		}
 	}
 	return nil, ErrTooWide
+}
+
+// Cell reads the cell that starts at an offset, and gives the offset past it.
+func (s *Scanner) Cell(start int) (cell string, end int, err error) {
+	text := s.text
+	if start < len(text) && text[start] == '"' {
+		cell, size := unquote(text[start:])
+		if size == 0 {
+			return "", 0, ErrUnclosed
+		}
+		if end = start + size; end < len(text) && !s.endsCell[text[end]] {
+			return "", 0, ErrAfterQuote
+		}
+		return cell, end, nil
+	}
+	for end = start; end < len(text) && !s.endsCell[text[end]]; {
+		end++
+	}
+	return text[start:end], end, nil
 }
 
 // unquote reads the quoted cell that text starts with. Its size is 0 if it is never closed.
