@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -95,6 +96,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags, dir string) (err error) 
 	} else {
 		a.Printf("Serving %s in the %s sandbox at %s", reason.Count(len(d.Tasks), "task"), backend.Name(), url)
 	}
+	// Each changed output is fresh memory, so a small heap would be collected every few turns. This is never touched.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	return s.Serve(ctx, listener)
 }
 
