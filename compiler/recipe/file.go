@@ -33,11 +33,17 @@ var keys = map[string]map[string]string{
 	"family": {"name": `"orders"`, "tiers": `["unit", "small"]`, "train": `"1-100"`, "test": `"101-120"`},
 }
 
+// maxSigns bounds the keys, since the parser's time is the square of their number. It leaves room for a thousand families.
+const maxSigns = 10_000
+
 // Parse reads a dataset file. Its paths start at the file's own folder.
 func Parse(path string, text []byte) (Recipe, error) {
 	source, err := lang.Read(path, bytes.NewReader(text))
 	if err != nil {
 		return Recipe{}, err
+	}
+	if signs := strings.Count(source.Text, "=") + strings.Count(source.Text, "[") + strings.Count(source.Text, "."); signs > maxSigns {
+		return Recipe{}, fmt.Errorf("%s has too many keys: the signs =, [ and . may occur %d times in all, not %d", path, maxSigns, signs)
 	}
 	var f file
 	if err := toml.NewDecoder(strings.NewReader(source.Text)).DisallowUnknownFields().Decode(&f); err != nil {

@@ -49,6 +49,7 @@ func TestParseMistakes(t *testing.T) {
 		"[[family]]\ntrain = 1":    {"has no name"},
 		strings.Repeat(family+"train = '1-60000'\n", 2): {"more than 100000 tasks"},
 		strings.Repeat("\n", 1<<20+1):                   {"limit of 1 MiB"},
+		strings.Repeat("a.b = 1\n", 5001):               {"too many keys"},
 		"platforms = ['linux/mips']":                    {"not a platform"},
 	} {
 		_, err := Parse("gym.toml", []byte(text))

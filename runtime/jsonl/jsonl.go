@@ -123,3 +123,8 @@ func describe(t reflect.Type) string {
 
 // Encode gives a value as one line, without its end. Maps are in the order of their keys.
 func Encode(value any) ([]byte, error) { return json.Marshal(value, ordered) }
+
+// EncodeTo is [Encode] into a buffer, which spares a large value its copies.
+func EncodeTo(buffer *bytes.Buffer, value any) error {
+	return json.MarshalWrite(buffer, value, ordered)
+}

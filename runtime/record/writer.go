@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -42,11 +43,16 @@ func Open(path string) (*Writer, error) {
 // Append sets the entry's format and writes it. Once it has returned, the line outlives a kill.
 func (w *Writer) Append(entry Entry) error {
 	entry.Format = Format
-	text, err := jsonl.Encode(entry)
+	size := 64 << 10
+	for _, output := range entry.Outputs {
+		size += base64.StdEncoding.EncodedLen(len(output.Data))
+	}
+	text := bytes.NewBuffer(append(make([]byte, 0, size+size/2), '\n')) // the encoder moves to another once it nears the end
+	err := jsonl.EncodeTo(text, entry)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err == nil {
-		err = w.append(append(text, '\n'))
+		err = w.append(append(text.Bytes(), '\n'))
 	}
 	if err != nil {
 		err = fmt.Errorf("episode %s was not recorded: %w", entry.EpisodeID, err)
@@ -55,6 +61,7 @@ func (w *Writer) Append(entry Entry) error {
 	return err
 }
 
+// append takes a line with an end before it too, which is written only where the file lacks one.
 func (w *Writer) append(line []byte) error {
 	// A file system without locks still appends each write whole, which is enough but for a kill.
 	fd := int(w.file.Fd())
@@ -66,14 +73,14 @@ func (w *Writer) append(line []byte) error {
 	if err != nil {
 		return err
 	}
+	last := []byte{'\n'}
 	if info.Size() > 0 {
-		var last [1]byte
-		if _, err := w.file.ReadAt(last[:], info.Size()-1); err != nil {
+		if _, err := w.file.ReadAt(last, info.Size()-1); err != nil {
 			return err
 		}
-		if last[0] != '\n' { // a writer was killed, or ran out of disk
-			line = append([]byte{'\n'}, line...)
-		}
+	}
+	if last[0] == '\n' { // unless a writer was killed, or ran out of disk
+		line = line[1:]
 	}
 	_, err = w.file.Write(line)
 	return err

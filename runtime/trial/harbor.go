@@ -164,6 +164,9 @@ func potentialIn(folder string) *float64 {
 	return &verdict.Potential
 }
 
+// maxConfigBytes is small because the parser's time is the square of the number of keys.
+const maxConfigBytes = 128 << 10
+
 // domain is in the task's task.toml, if that is at hand, and else the name of its dataset.
 func (r harborResult) domain(tasks string) (string, error) {
 	folder := r.ID.Path
@@ -173,11 +176,15 @@ func (r harborResult) domain(tasks string) (string, error) {
 		return r.Source, nil
 	}
 	path := filepath.Join(folder, "task.toml")
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		if tasks == "" {
 			return r.Source, nil
 		}
 		return r.Source, fmt.Errorf("there is no file %s", path)
+	}
+	if info.Size() > maxConfigBytes {
+		return r.Source, fmt.Errorf("%s is larger than %d KiB", path, maxConfigBytes>>10)
 	}
 	var task struct {
 		Metadata struct{ Domain, Category string }

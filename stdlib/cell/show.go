@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -48,15 +49,23 @@ func Quote(text string) string {
 // shorten shows text that needs no quotes.
 func shorten(text string) string {
 	head, ellipsis := cut(text)
+	return Escape(head, math.MaxInt) + ellipsis
+}
+
+// Escape makes text fit to print: one line, with no control characters, and cut soon after limit bytes.
+func Escape(text string, limit int) string {
 	var out strings.Builder
-	for _, c := range head {
-		if strconv.IsPrint(c) {
+	for _, c := range text {
+		switch {
+		case out.Len() >= limit:
+			return out.String() + "…"
+		case strconv.IsPrint(c):
 			out.WriteRune(c)
-		} else {
+		default:
 			out.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
 		}
 	}
-	return out.String() + ellipsis
+	return out.String()
 }
 
 func cut(text string) (head, ellipsis string) {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/tev/tev/stdlib/grade/reason"
+	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/score"
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"
@@ -88,7 +88,7 @@ func (j *judgement) outcome(id int, s *sources, run func(*Got) outcome) outcome 
 	compute := func() (o outcome) {
 		got := &Got{Notes: &score.Notes{}, judgement: j, sources: s}
 		if err := value.Try(func() { o = run(got) }); err != nil {
-			return outcome{0, join(reason.Safe("error: "+err.Message, 500), got.Notes.String())}
+			return outcome{0, join(cell.Escape("error: "+err.Message, 500), got.Notes.String())}
 		}
 		return o
 	}

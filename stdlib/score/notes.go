@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/grade/reason"
 	"github.com/tev/tev/stdlib/table"
 )
@@ -33,7 +34,7 @@ func (n *Notes) Addf(format string, args ...any) {
 	if !n.listening() {
 		return
 	}
-	switch note := reason.Safe(fmt.Sprintf(format, args...), maxNoteBytes); {
+	switch note := cell.Escape(fmt.Sprintf(format, args...), maxNoteBytes); {
 	case slices.Contains(n.notes, note):
 	case len(n.notes) == maxNotes:
 		n.dropped = true

@@ -110,7 +110,7 @@ func (l *listing) add(fault wire.Fault, in *table.Table, position int, wanted ta
 	for i := range cells {
 		cells[i].Text = reason.Cell(l.got, row, i)
 		if table.Absent(row, i) {
-			cells[i].Why = reason.Safe(l.Columns[i]+" "+reason.Absent(l.got, row, i), maxReasonBytes)
+			cells[i].Why = cell.Escape(l.Columns[i]+" "+reason.Absent(l.got, row, i), maxReasonBytes)
 		}
 		if wanted == nil {
 			continue
@@ -118,7 +118,7 @@ func (l *listing) add(fault wire.Fault, in *table.Table, position int, wanted ta
 		if d := (comparison{l.got}).column(l.got.Type, margin{}, row, wanted, i); d != nil {
 			cells[i].Text, cells[i].Want = l.atLength(row, i), l.atLength(wanted, i)
 			if d.path != "."+l.Columns[i] {
-				cells[i].Why = reason.Safe(d.String(), maxReasonBytes)
+				cells[i].Why = cell.Escape(d.String(), maxReasonBytes)
 			}
 		}
 	}
@@ -130,5 +130,5 @@ func (l *listing) atLength(row table.Row, position int) string {
 	if column.Type.Kind != table.String || column.References != "" || table.Absent(row, position) {
 		return reason.Cell(l.got, row, position)
 	}
-	return reason.Safe(strconv.Quote(cell.Text(column.Type, column.Cell(row))), maxCellBytes)
+	return cell.Escape(strconv.Quote(cell.Text(column.Type, column.Cell(row))), maxCellBytes)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/grade/reason"
 	"github.com/tev/tev/stdlib/table"
 )
@@ -16,7 +17,7 @@ import (
 const maxReasonBytes = 600
 
 func fail(format string, args ...any) (bool, string) {
-	return false, reason.Safe(fmt.Sprintf(format, args...), maxReasonBytes)
+	return false, cell.Escape(fmt.Sprintf(format, args...), maxReasonBytes)
 }
 
 // WellFormed reports whether a table was readable and has every declared column and constraint.

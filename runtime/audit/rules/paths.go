@@ -27,9 +27,12 @@ var (
 	saysOtherwise = regexp.MustCompile(`(?i)\b(creat|sav|writ|output|generat|produc|plac|should|must|will be|would|may|might|missing|delet|remov|lost|empty|no longer|not |n't|if |when |once |after |e\.g|example|expect|success|result|solution|remote|server|host|ensure|was |were |prefix|encod|decod|extract)`)
 )
 
+// maxAbsent is how many of the paths that the image lacks a rule looks into. Each costs a search of all the task's text.
+const maxAbsent = 100
+
 // missingInput finds a path that the instruction says is there, and that the image lacks.
 func (a *audit) missingInput() {
-	body, seen := a.instruction.Body, map[string]bool{}
+	body, seen, absent := a.instruction.Body, map[string]bool{}, 0
 	for _, at := range absolutePath.FindAllStringSubmatchIndex(body, -1) {
 		start := at[2]
 		end := start + len(strings.TrimRight(body[start:at[3]], "."))
@@ -40,6 +43,9 @@ func (a *audit) missingInput() {
 		seen[name] = true // only the first mention introduces it
 		if a.image.Has(name) || !a.image.Sure(name) || path.Dir(name) == "/" {
 			continue
+		}
+		if absent++; absent > maxAbsent {
+			return
 		}
 		before := sentenceEnd.Split(body[max(0, start-300):start], -1)
 		lead, rest := before[len(before)-1], sentenceEnd.Split(body[end:min(len(body), end+300)], 2)[0]
@@ -66,9 +72,16 @@ func (a *audit) mayBeMade(name string) bool {
 
 // unnamedPath finds a path that the tests need, though the image lacks it and nothing tells the agent to make it.
 func (a *audit) unnamedPath() {
+	absent := map[string]bool{}
 	for _, use := range a.verifier.Uses {
 		name := path.Clean(use.Path)
-		if !use.Required || !use.Exact || !path.IsAbs(name) || a.image.Has(name) || !a.image.Sure(name) || a.full("unnamed-path") || a.mentioned(name) || a.testsWrite(name) {
+		if !use.Required || !use.Exact || !path.IsAbs(name) || a.image.Has(name) || absent[name] || !a.image.Sure(name) {
+			continue
+		}
+		if absent[name] = true; len(absent) > maxAbsent || a.full("unnamed-path") {
+			return
+		}
+		if a.mentioned(name) || a.testsWrite(name) {
 			continue
 		}
 		base, dir := path.Base(name), path.Dir(name)

@@ -10,22 +10,6 @@ import (
 	"github.com/tev/tev/stdlib/table"
 )
 
-// Safe makes text fit to print: one line, with no control characters, and cut soon after limit bytes.
-func Safe(text string, limit int) string {
-	var out strings.Builder
-	for _, c := range text {
-		switch {
-		case out.Len() >= limit:
-			return out.String() + "…"
-		case strconv.IsPrint(c):
-			out.WriteRune(c)
-		default:
-			out.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
-		}
-	}
-	return out.String()
-}
-
 // Name is a table's label, if it has one.
 func Name(t *table.Table) string {
 	if t.Label == "" {
