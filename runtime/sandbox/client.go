@@ -138,6 +138,13 @@ func (c *client) Snapshot(ctx context.Context) ([]snapshot.File, error) {
 }
 
 func (c *client) Close() error {
+	// A container may wait minutes for its turn to end, and its jobs must not use them. An idle stream has room for this.
+	if c.config.Container && c.turn.TryLock() {
+		if c.end(nil) == nil {
+			_ = c.conn.Send(wire.Request{Halt: true}) // they end with the container in any case
+		}
+		c.turn.Unlock()
+	}
 	_ = c.end(ErrClosed)
 	return c.close()
 }

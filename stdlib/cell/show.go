@@ -16,8 +16,12 @@ const shown = 60
 // Show gives the value at p for a message: on one line, short, and quoted if it is a string.
 func Show(t *table.Type, p unsafe.Pointer) string {
 	switch t.Kind {
-	case table.String, table.Bytes:
-		return Quote(Text(t, p))
+	case table.String:
+		return Quote(*(*string)(p))
+	case table.Bytes:
+		head := *(*string)(p)
+		head = head[:min(len(head), shown)] // which in base64 is more than is shown
+		return Quote(Text(t, unsafe.Pointer(&head)))
 	case table.Optional:
 		if !*t.Present(p) {
 			return "none"

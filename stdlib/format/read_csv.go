@@ -31,7 +31,7 @@ func readCSV(text string, separator byte, expected *table.Table, within limits) 
 	case slices.Max(sources) < 0:
 		return result{}, explainHeader(text, scanner.Start, separator, t, header, err)
 	}
-	r, err := collectRuns(text, scanner.End, afterLine, t, within, func(c *collector, start, end int) error {
+	r, err := collectRuns(text, scanner.End, afterUnquotedLine, t, within, func(c *collector, start, end int) error {
 		c.coming = len(expected.Rows) * (end - start) / (len(text) - len(text)/16)
 		return c.records(text[:end], start, separator, len(header), sources, newSoundReader(expected, separator, len(header), sources))
 	})

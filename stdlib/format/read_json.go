@@ -30,7 +30,7 @@ func readJSON(text string, part Part, within limits) (result, error) {
 func likeFirstRow(text string, record bool) cutter {
 	_, first, _ := strings.Cut(text[:min(len(text), 256)], "{")
 	name, _, found := strings.Cut(first, ":")
-	return func(rest string) int {
+	return func(_, rest string) int {
 		if record || !found {
 			return -1
 		}

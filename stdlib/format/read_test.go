@@ -200,6 +200,7 @@ func TestPiecesGiveWhatOneReaderGives(t *testing.T) {
 	}{
 		{CSV, header + plain.String(), 40_000},
 		{CSV, header + "1,\"" + quoted.String() + "\",2\n2,b,3", 2},
+		{CSV, header + "0,5\" disk,1\n1,\"" + quoted.String() + "\",2\n2,b,3", 3}, // the lone quote misleads the cut
 		{CSV, header + plain.String() + `1,"`, 0},
 		{JSONL, lines.String(), 40_000},
 		{JSONL, lines.String() + "{", 0},

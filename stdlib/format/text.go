@@ -36,12 +36,24 @@ func malformed(syntax, text string, offset int, reason error) error {
 	return fmt.Errorf("is not valid %s: line %d: %w", syntax, lineOf(text, offset), reason)
 }
 
-// A cutter finds the first place in a text where a record seems to start, or gives -1.
-type cutter func(text string) int
+// A cutter finds the first place in the rest of a text where a record seems to start, or gives -1.
+// What comes before the rest begins with a record.
+type cutter func(before, rest string) int
 
-func afterLine(text string) int {
-	if end := strings.IndexByte(text, '\n'); end >= 0 {
+func afterLine(_, rest string) int {
+	if end := strings.IndexByte(rest, '\n'); end >= 0 {
 		return end + 1
+	}
+	return -1
+}
+
+// afterUnquotedLine passes over the line ends that follow an odd number of quotes.
+func afterUnquotedLine(before, rest string) int {
+	quotes, end := strings.Count(before, `"`), 0
+	for line := range strings.Lines(rest) {
+		if quotes, end = quotes+strings.Count(line, `"`), end+len(line); quotes%2 == 0 {
+			return end
+		}
 	}
 	return -1
 }
@@ -53,7 +65,7 @@ func (cut cutter) piece(text string, from, i, n int) (start, end int) {
 			return from
 		}
 		at := from + (len(text)-from)*i/n
-		if next := cut(text[at:]); next >= 0 {
+		if next := cut(text[from:at], text[at:]); next >= 0 {
 			return at + next
 		}
 		return len(text)

@@ -249,3 +249,15 @@ func TestBuildSkipsWhatTheBaseHas(t *testing.T) {
 		t.Errorf("got %v\n%s", err, &log)
 	}
 }
+
+func TestJobsEndBeforeTheirContainerHasItsTurn(t *testing.T) {
+	b := open(t, Options{})
+	box := must(b.Start(t.Context(), sandbox.Spec{Workspace: t.TempDir()}))
+	must(box.Run(t.Context(), "sleep 600 &"))
+	check(t, b.removals.Acquire(t.Context(), maxStarts))
+	defer b.removals.Release(maxStarts)
+	check(t, box.Close())
+	eventually(t, "only the shim is left", func() bool {
+		return len(must(b.api.ContainerTop(t.Context(), b.owned(b.owner)[0], nil)).Processes) == 1
+	})
+}

@@ -93,19 +93,22 @@ func closeFD(fds ...*int) {
 	}
 }
 
-// briefWait is spent without telling Go's scheduler, whose monitor would wake every 20 µs of it.
 const briefWait = 3 * time.Millisecond
 
-func ppoll(fds []unix.PollFd, wait time.Duration) error {
-	timeout := unix.NsecToTimespec(min(wait, briefWait).Nanoseconds())
-	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds[0])), uintptr(len(fds)), uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
-	switch {
-	case errno != 0:
-		return errno
-	case ready > 0 || wait <= briefWait:
-		return nil
+// ppoll waits for an event. If that may come soon, it begins without telling Go's scheduler, whose monitor would wake every 20 µs.
+func ppoll(fds []unix.PollFd, wait time.Duration, soon bool) error {
+	if soon {
+		brief := min(wait, briefWait)
+		timeout := unix.NsecToTimespec(brief.Nanoseconds())
+		ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fds[0])), uintptr(len(fds)), uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
+		if errno != 0 {
+			return errno
+		}
+		if wait -= brief; ready > 0 {
+			return nil
+		}
 	}
-	timeout = unix.NsecToTimespec((wait - briefWait).Nanoseconds())
+	timeout := unix.NsecToTimespec(wait.Nanoseconds())
 	_, err := unix.Ppoll(fds, &timeout, nil)
 	return err
 }

@@ -118,6 +118,10 @@ func (s *server) answer() error {
 	if err := s.conn.Receive(&request); err != nil {
 		return err
 	}
+	if request.Halt {
+		s.shell.killAll()
+		return nil
+	}
 	if request.Renew > 0 {
 		return s.report(s.renew(request.Renew))
 	}

@@ -183,7 +183,7 @@ func (s *shell) poll(watch []unix.PollFd, wait time.Duration) error {
 		}
 		all = append(all, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
 	}
-	if err := ppoll(all, wait); err != nil && err != unix.EINTR {
+	if err := ppoll(all, wait, young > 0 || s.nextPatrol.IsZero()); err != nil && err != unix.EINTR {
 		return fmt.Errorf("poll: %w", err)
 	}
 	copy(watch, all)

@@ -7,6 +7,7 @@
 //	Config, its entries         →  Ready
 //	Request, a frame of command →  Reply, a frame for each file that has data
 //	Request to renew, entries   →  Ready
+//	Request to halt
 //
 // The frame of a large file that has changed comes as a patch; see patch.go.
 //
@@ -110,6 +111,8 @@ type Request struct {
 	Snapshot bool
 	// Renew, if not 0, has a container's shim start afresh with so many entries, which follow in place of a command.
 	Renew int `json:",omitempty"`
+	// Halt has the shim kill every job. Nothing follows it, and it has no reply.
+	Halt bool `json:",omitempty"`
 }
 
 // Reply answers a Request.
