@@ -99,6 +99,20 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestARuleFollowsAHundredAbsentPaths(t *testing.T) {
+	sample, tasks := tasksIn(t, "rules.txtar")["missing-input"], map[string]files{}
+	for before, want := range map[int]string{99: "missing-input instruction.md:100", 100: ""} {
+		var instruction strings.Builder
+		for i := range before {
+			fmt.Fprintf(&instruction, "Leave /app/%d.txt alone.\n", i)
+		}
+		task := maps.Clone(sample)
+		task["instruction.md"], task["want"] = instruction.String()+sample["instruction.md"], want
+		tasks[fmt.Sprint("after-", before)] = task
+	}
+	checkWanted(t, report.Rules, tasks, auditAll(t, write(t, tasks), nil, audit.Options{}))
+}
+
 func TestBrokenTasksAreSkipped(t *testing.T) {
 	base, tasks := tasksIn(t, "rules.txtar")["base"], map[string]files{}
 	for name, changes := range map[string]files{

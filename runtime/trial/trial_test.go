@@ -55,6 +55,16 @@ func TestDomainsAreReadAsWindowsSavesThem(t *testing.T) {
 	}
 }
 
+func TestAHugeTaskFileLosesOnlyItsDomain(t *testing.T) {
+	job, tasks := t.TempDir(), t.TempDir()
+	write(t, job, "a__1/result.json", result)
+	write(t, tasks, "a/task.toml", strings.Repeat("#\n", 64<<10+1))
+	set, err := trial.Read(job, trial.Options{Tasks: tasks})
+	if err != nil || len(set.Trials) != 1 || !strings.Contains(strings.Join(set.Skipped, ""), "larger than 128 KiB") {
+		t.Errorf("%+v, %v", set, err)
+	}
+}
+
 // sumUp requires that the sound trial is read as it would be alone, and that the report can be printed.
 func sumUp(t *testing.T, path, sound string) {
 	set, err := trial.Read(path, trial.Options{Model: "m", Histories: true})
