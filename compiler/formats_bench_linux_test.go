@@ -3,6 +3,7 @@ package compiler
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,7 +15,6 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tev/tev/runtime/dataset"

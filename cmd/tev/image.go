@@ -15,7 +15,7 @@ func (a *app) imageCommand() *cobra.Command {
 		Short: "Build the image of the docker sandbox",
 		Long:  "Build the image of the docker sandbox: a base, and whichever of bash, python3,\nsqlite3 and the usual tools it lacks. It holds no grader and no task.",
 		Example: `  tev image
-  tev image --base python:3.13-slim --tag my-sandbox:1`,
+  tev image --base python:3.15-slim --tag my-sandbox:1`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if options.Tag == "" || options.Base == "" {

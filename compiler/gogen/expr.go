@@ -119,7 +119,7 @@ func (f *function) selection(e *plan.Expr) code {
 }
 
 func (f *function) with(e *plan.Expr) code {
-	row, changed := e.Type.Row, &plan.Var{Decl: plan.Decl{Name: "changed"}}
+	row, changed := e.Type.Row, &plan.Var{Name: "changed"}
 	original, name := f.operand(e.Args[0]), f.declare(changed)
 	defer f.names.release(changed)
 	statements := []string{name + " := *" + original}

@@ -70,7 +70,7 @@ const drawOnlyWithRand = "draw only with `rand`: an `extern` must not read the c
 
 // Unrepeatable is the finding on a task that a second process fails to generate.
 func Unrepeatable(reason string) wire.Finding {
-	return wire.Finding{Gate: gates.Deterministic, Fix: drawOnlyWithRand, Failure: wire.Failure{Message: "only a second process fails to generate it: " + reason}}
+	return wire.Finding{Gate: gates.Deterministic, Fix: drawOnlyWithRand, Message: "only a second process fails to generate it: " + reason}
 }
 
 func (t *Task) deterministic(g *gates.Gate) {

@@ -48,7 +48,7 @@ func (f Folder) Watch(ctx context.Context, run func(context.Context)) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-watcher.Errors: // events were lost
+		case <-watcher.Errors: //nolint:errcheck // whatever it says, events were lost
 			due, changed = time.After(settle), true
 		case event := <-watcher.Events:
 			known := last.files[event.Name] || last.folders[event.Name]

@@ -53,7 +53,7 @@ func (u *corruptionUse) check(item *syntax.Item, input *plan.Input) bool {
 	var op *operator
 	if isRowOperator {
 		u.Operator = plan.Operator(item.Kind.Text)
-		u.c.index.Mention(item.Kind.Span, index.Symbol{Kind: "operator", Decl: plan.Decl{Name: item.Kind.Text}})
+		u.c.index.Mention(item.Kind.Span, index.Symbol{Kind: "operator", Name: item.Kind.Text})
 	} else if op = u.c.findOperator(item.Kind); op == nil {
 		return false
 	} else {
@@ -74,7 +74,7 @@ func (u *corruptionUse) check(item *syntax.Item, input *plan.Input) bool {
 		}
 	}
 	if where := u.body.optional("where"); where != nil {
-		row := &plan.Var{Decl: plan.Decl{Name: "row"}, Type: sourceRow(u.Part).Type()}
+		row := &plan.Var{Name: "row", Type: sourceRow(u.Part).Type()}
 		u.Where = expr.Lambda(u.scope.with(row).check(where, plan.BoolType), row)
 	}
 	if isRowOperator {
@@ -134,7 +134,7 @@ func (u *corruptionUse) part(input *plan.Input) *plan.Part {
 // param checks a parameter's value, which is computed once for each file.
 func (u *corruptionUse) param(name string, t *plan.Type, example string) *plan.Var {
 	source := u.body.required(name, example)
-	v := &plan.Var{Decl: plan.Decl{Name: name, Span: u.Span}, Type: t, Init: cmp.Or(u.scope.check(source, t), expr.Invalid(u.Span))}
+	v := &plan.Var{Name: name, Span: u.Span, Type: t, Init: cmp.Or(u.scope.check(source, t), expr.Invalid(u.Span))}
 	u.Params = append(u.Params, v)
 	return v
 }

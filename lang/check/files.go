@@ -117,7 +117,7 @@ func (c *checker) part(file *plan.File, from *plan.Expr) *plan.Part {
 
 // wholeFile wraps the content of a text or bytes file in a record, whose one column is named after the format.
 func (c *checker) wholeFile(file *plan.File, content *plan.Expr) *plan.Expr {
-	column := &plan.Column{Decl: plan.Decl{Name: string(file.Format), Span: file.Span}, Type: plan.StringType, Doc: "the whole file"}
+	column := &plan.Column{Name: string(file.Format), Span: file.Span, Type: plan.StringType, Doc: "the whole file"}
 	if file.Format == format.Bytes {
 		column.Type = plan.BytesType
 	}
@@ -126,7 +126,7 @@ func (c *checker) wholeFile(file *plan.File, content *plan.Expr) *plan.Expr {
 }
 
 func (c *checker) madeType(file *plan.File, columns []*plan.Column) *plan.RowType {
-	row := &plan.RowType{Decl: plan.Decl{Name: file.Name + "_file", Span: file.Span}, Columns: columns}
+	row := &plan.RowType{Name: file.Name + "_file", Span: file.Span, Columns: columns}
 	c.family.Types = append(c.family.Types, row)
 	return row
 }
@@ -159,7 +159,7 @@ func (c *checker) chooseColumns(file *plan.File, source *syntax.Expr, keyword st
 			column.Key, column.Surrogate = false, false
 		}
 	}
-	whole := &plan.Var{Decl: plan.Decl{Name: "row"}, Type: part.Row.Type(), Init: part.From}
+	whole := &plan.Var{Name: "row", Type: part.Row.Type(), Init: part.From}
 	if part.Row = c.madeType(file, copies); keyword == "input" {
 		return // corruptions pick their rows by the hidden columns too
 	}
@@ -244,5 +244,5 @@ func (c *checker) input(declared *symbol) *plan.Input {
 }
 
 func textRow(part *plan.Part) *plan.Var {
-	return &plan.Var{Decl: plan.Decl{Name: "row"}, Type: &plan.Type{Kind: plan.TextRow, Row: part.Row}}
+	return &plan.Var{Name: "row", Type: &plan.Type{Kind: plan.TextRow, Row: part.Row}}
 }

@@ -107,7 +107,7 @@ func (c *checker) tiers(top *block) {
 }
 
 func (c *checker) firstTier(item *syntax.Item) {
-	tier, row := &plan.Tier{Decl: decl(item)}, &plan.RowType{Decl: plan.Decl{Name: "tier"}}
+	tier, row := &plan.Tier{Decl: decl(item)}, &plan.RowType{Name: "tier"}
 	for _, size := range c.block(item, nil).items {
 		if first := row.Column(size.Name.Text); first != nil {
 			c.redeclared("the size", size.Name, syntax.Name{Span: first.Span})

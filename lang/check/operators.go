@@ -105,7 +105,7 @@ func (u *corruptionUse) cellOperator(op *operator) {
 			Fixf("use it on a column of type %s", strings.Trim(op.optional("types").Span.Text(), "[]"))
 	}
 	given := func(name, value string) *plan.Var {
-		return &plan.Var{Decl: plan.Decl{Name: name}, Type: plan.StringType, Init: expr.Literal(value, plan.StringType, u.Span)}
+		return &plan.Var{Name: name, Type: plan.StringType, Init: expr.Literal(value, plan.StringType, u.Span)}
 	}
 	u.Params = []*plan.Var{given("column", header(u.Column)), given("column_type", columnType.String())}
 	for _, param := range op.owner.Params {
@@ -145,13 +145,13 @@ func (u *corruptionUse) cellFunction(source *syntax.Expr, r role, result *plan.T
 	}
 	vars := []*plan.Var{textRow(u.Part)}
 	if u.Operator == plan.CellOperator {
-		vars = slices.Insert(vars, 0, &plan.Var{Decl: plan.Decl{Name: "cell"}, Type: plan.StringType})
+		vars = slices.Insert(vars, 0, &plan.Var{Name: "cell", Type: plan.StringType})
 	}
 	s := u.c.scope(r).with(params...).with(vars...)
 	var rows *plan.Var
 	if r == invertRole {
 		row := expr.Read(vars[len(vars)-1], source.Span)
-		rows = &plan.Var{Decl: plan.Decl{Name: "rows"}, Type: plan.ListOf(row.Type)}
+		rows = &plan.Var{Name: "rows", Type: plan.ListOf(row.Type)}
 		rows.Init = &plan.Expr{Op: plan.OpCall, Function: allRows, Type: rows.Type, Span: source.Span, Args: []*plan.Expr{row}}
 		s = s.with(rows)
 		s.input = u.input

@@ -93,7 +93,7 @@ func closure[T comparable](start T, next func(T) []T) iter.Seq[T] {
 }
 
 func (c *checker) node(declared *symbol) *plan.Node {
-	node := &plan.Node{Scorer: plan.Scorer{Decl: decl(declared.Item)}, Stage: c.stages.get(declared.stage, declared.Name.Span)}
+	node := &plan.Node{Decl: decl(declared.Item), Stage: c.stages.get(declared.stage, declared.Name.Span)}
 	body := c.block(declared.Item, []string{"weight", "score", "floor", "needs"}, "let")
 	c.nodeNeeds(node, body)
 	if weight := c.scope(constantRole).number(body.required("weight", "1")); weight != nil {
@@ -159,7 +159,7 @@ func (c *checker) check(declared *symbol) *plan.Check {
 		around.lets, around.below = c.scope(checkRole).lets(declared.block)
 		c.verifyLets[declared.block] = around
 	}
-	check := &plan.Check{Scorer: plan.Scorer{Decl: decl(declared.Item), Lets: around.lets, Body: around.below.check(declared.Value, plan.BoolType)}}
+	check := &plan.Check{Decl: decl(declared.Item), Lets: around.lets, Body: around.below.check(declared.Value, plan.BoolType)}
 	c.family.Checks = append(c.family.Checks, check)
 	return check
 }

@@ -51,7 +51,7 @@ func (c *checker) aside(check func()) {
 }
 
 func (c *checker) test(item *syntax.Item) *plan.Test {
-	test := &plan.Test{Decl: plan.Decl{Name: item.Traits.Doc.Text(c.problems), Span: item.Traits.Doc.Span, Comment: item.Comment}, Seed: 1}
+	test := &plan.Test{Name: item.Traits.Doc.Text(c.problems), Span: item.Traits.Doc.Span, Comment: item.Comment, Seed: 1}
 	tests := c.family.Scratch.Tests
 	if strings.TrimSpace(test.Name) == "" {
 		c.errorf(test.Span, "this test has no name").Fixf(`say what it shows, as in "a missing row costs its share"`)

@@ -38,7 +38,7 @@ func (s *scope) Files(dir syntax.Name) *plan.Expr {
 		if body == nil {
 			return expr.Invalid(dir.Span)
 		}
-		at, c.family.Fns = len(c.family.Fns), append(c.family.Fns, &plan.Fn{Decl: plan.Decl{Name: "files", Span: dir.Span, Comment: name}, Body: body})
+		at, c.family.Fns = len(c.family.Fns), append(c.family.Fns, &plan.Fn{Name: "files", Span: dir.Span, Comment: name, Body: body})
 	}
 	return &plan.Expr{Op: plan.OpCallFn, Fn: c.family.Fns[at], Type: c.family.Fns[at].Body.Type, Span: dir.Span}
 }
@@ -128,11 +128,11 @@ func (c *checker) folderOutput(output *plan.Output, body *block, s *scope) {
 	key.Index, key.Doc = 0, "the case"
 	row := c.madeType(&output.File, []*plan.Column{
 		&key,
-		{Decl: plan.Decl{Name: "stdout"}, Index: 1, Type: plan.StringType, Doc: "what the program prints"},
-		{Decl: plan.Decl{Name: "exit_code"}, Index: 2, Type: plan.IntType, Doc: "its exit status"},
+		{Name: "stdout", Index: 1, Type: plan.StringType, Doc: "what the program prints"},
+		{Name: "exit_code", Index: 2, Type: plan.IntType, Doc: "its exit status"},
 	})
 	results := func(name string) *plan.Value {
-		return &plan.Value{Decl: plan.Decl{Name: output.Name + name, Span: output.Span}, Row: row, Type: plan.ListOf(row.Type())}
+		return &plan.Value{Name: output.Name + name, Span: output.Span, Row: row, Type: plan.ListOf(row.Type())}
 	}
 	program.Want, program.Started = results("_wanted"), results("_started")
 	want := &plan.Expr{Op: plan.OpValue, Value: program.Want, Type: program.Want.Type, Span: output.Span}

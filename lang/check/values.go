@@ -61,8 +61,8 @@ func (b *tableBuilder) build(s *scope, item *syntax.Item) {
 			s = s.declare(value.Loops[len(value.Loops)-1])
 		}
 		value.Type, value.Filter = plan.ListOf(value.Type), s.check(item.Filter, plan.BoolType)
-		value.Index = &plan.Var{Decl: plan.Decl{Name: "index"}, Type: plan.IntType}
-		value.Prev = &plan.Var{Decl: plan.Decl{Name: "prev"}, Type: plan.OptionalOf(value.Row.Type())}
+		value.Index = &plan.Var{Name: "index", Type: plan.IntType}
+		value.Prev = &plan.Var{Name: "prev", Type: plan.OptionalOf(value.Row.Type())}
 		s.vars = slices.Insert(slices.Clone(s.vars), 0, value.Index, value.Prev)
 	}
 	s.table = b
@@ -120,7 +120,7 @@ func (b *tableBuilder) previous(p *selector) *plan.Expr {
 			p.c.errorf(step.Span, "the type of `prev.%s` is not known yet", step.Text).Fixf("state it: `let %s: TYPE = …`", step.Text)
 			return nil
 		}
-		b.earlier[step.Text] = &plan.Var{Decl: plan.Decl{Name: "prev_" + step.Text, Span: step.Span}, Type: plan.OptionalOf(t)}
+		b.earlier[step.Text] = &plan.Var{Name: "prev_" + step.Text, Span: step.Span, Type: plan.OptionalOf(t)}
 	}
 	return expr.Read(b.earlier[step.Text], step.Span)
 }

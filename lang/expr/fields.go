@@ -79,10 +79,10 @@ func (r *resolver) selectOptional(e *plan.Expr, name syntax.Name) *plan.Expr {
 	case plan.Map:
 		return r.Call(operators.OptIndex, false, name.Span, e, Literal(name.Text, plan.StringType, name.Span))
 	case plan.Optional:
-		inner := &plan.Var{Decl: plan.Decl{Name: "it"}, Type: e.Type.Elem}
+		inner := &plan.Var{Name: "it", Type: e.Type.Elem}
 		return r.Call("optFlatMap", true, name.Span, e, Lambda(r.selectOptional(Read(inner, e.Span), name), inner))
 	case plan.Row:
-		row := &plan.Var{Decl: plan.Decl{Name: "it"}, Type: e.Type, Init: e}
+		row := &plan.Var{Name: "it", Type: e.Type, Init: e}
 		cell := r.selectColumn(Read(row, e.Span), name)
 		if cell.Type.Kind == plan.Invalid {
 			return cell

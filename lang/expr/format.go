@@ -78,7 +78,7 @@ func (r *resolver) clause(verb string, precision int, e *plan.Expr) *plan.Expr {
 // show is an expression as %s and {{ }} print it.
 func (c *Checker) show(e *plan.Expr) *plan.Expr {
 	each := func(t *plan.Type) *plan.Expr {
-		v := &plan.Var{Decl: plan.Decl{Name: "it"}, Type: t}
+		v := &plan.Var{Name: "it", Type: t}
 		return Lambda(c.show(Read(v, e.Span)), v)
 	}
 	switch t := e.Type; {

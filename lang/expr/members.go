@@ -42,5 +42,5 @@ func Members(t *plan.Type) (members []*builtin.Function) {
 }
 
 func (c *Checker) mentionBuiltIn(name syntax.Name, call *plan.Expr) {
-	c.index.Mention(name.Span, index.Symbol{Kind: index.BuiltIn, Decl: plan.Decl{Name: name.Text}, Call: call})
+	c.index.Mention(name.Span, index.Symbol{Kind: index.BuiltIn, Name: name.Text, Call: call})
 }

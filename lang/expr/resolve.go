@@ -74,7 +74,7 @@ func (r *resolver) variable(node ast.Expr, t *plan.Type) *plan.Var {
 		r.problems.Errorf(r.at(node.ID()), "a variable's name belongs here").Fixf("name the element first, as in rows.filter(r, r.id > 0)")
 		return &plan.Var{Type: plan.InvalidType}
 	}
-	v := &plan.Var{Decl: plan.Decl{Name: node.AsIdent(), Span: r.at(node.ID())}, Type: t}
+	v := &plan.Var{Name: node.AsIdent(), Span: r.at(node.ID()), Type: t}
 	r.index.Mention(v.Span, r.index.Var(v))
 	return v
 }

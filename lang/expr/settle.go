@@ -147,7 +147,7 @@ func (c *Checker) rewrite(e *plan.Expr, result *plan.Type) {
 		e.Op, e.Args = plan.OpDefectHas, []*plan.Expr{key}
 	case (e.Name == operators.Index || e.Name == operators.OptIndex) && e.Args[0].Type.Kind == plan.Optional && e.Args[1].Op != plan.OpLiteral:
 		// As in cel-go, the key is not computed when there is nothing to look into.
-		held := &plan.Var{Decl: plan.Decl{Name: "it"}, Type: e.Args[0].Type.Elem}
+		held := &plan.Var{Name: "it", Type: e.Args[0].Type.Elem}
 		lookUp := Lambda(c.Call(operators.OptIndex, false, e.Span, Read(held, e.Span), e.Args[1]), held)
 		*e = *c.Call("optFlatMap", true, e.Span, e.Args[0], lookUp)
 	case e.Name == operators.Add && result.Kind == plan.String:

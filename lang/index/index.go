@@ -116,7 +116,7 @@ func OfColumn(column *plan.Column) Symbol {
 
 // OfItem is the symbol that an item declares.
 func OfItem(item *syntax.Item, t *plan.Type) Symbol {
-	return Symbol{Kind: Kind(item.Keyword), Decl: plan.Decl{Name: item.Name.Text, Span: item.Name.Span, Comment: item.Comment}, Type: t}
+	return Symbol{Kind: Kind(item.Keyword), Name: item.Name.Text, Span: item.Name.Span, Comment: item.Comment, Type: t}
 }
 
 // Wants reports whether a name is the [Cursor] of an index.
@@ -128,7 +128,7 @@ func (x *Index) Offer(symbols ...Symbol) { x.Offers = append(x.Offers, symbols..
 // OfferNames offers some words that have no declaration.
 func (x *Index) OfferNames(kind Kind, names ...string) {
 	for _, name := range names {
-		x.Offer(Symbol{Kind: kind, Decl: plan.Decl{Name: name}})
+		x.Offer(Symbol{Kind: kind, Name: name})
 	}
 }
 

@@ -57,7 +57,7 @@ func (v view) hover(offset int) (diag.Span, string) {
 	word, text := wordAt(v.file, offset), ""
 	syntax.Walk(v.Items, func(item, _ *syntax.Item) {
 		if item.Span.File == v.file && item.Span.Start == word.Start && item.Keyword != syntax.Attribute {
-			text = v.describe(index.Symbol{Kind: index.Keyword, Decl: plan.Decl{Name: item.Keyword}})
+			text = v.describe(index.Symbol{Kind: index.Keyword, Name: item.Keyword})
 		}
 		if givenNames[word.Text()] != "" && word.File == item.Span.File && slices.Contains(wordsOfCode(item), word) {
 			text = givenNames[word.Text()]

@@ -46,7 +46,7 @@ type Options struct {
 // Examine runs every check.
 func Examine(ctx context.Context, options Options) Report {
 	var r Report
-	r.add("go", "Install Go 1.26 or later from https://go.dev/dl/. Only compiling needs it.")(checkGo(ctx))
+	r.add("go", "Install Go 1.27 or later from https://go.dev/dl/. Only compiling needs it.")(checkGo(ctx))
 	r.add("cache", "Set TEV_CACHE to a writable folder.")(checkCache())
 	r.add("shim", "Install tev-shim beside tev, built with CGO_ENABLED=0, or install Go.")(shim.Find(ctx))
 	if runtime.GOOS == "linux" {
@@ -122,7 +122,7 @@ func checkGo(ctx context.Context) (string, error) {
 	command.Dir = "/" // away from any go.mod, which might fetch a toolchain
 	output, err := command.Output()
 	found, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	if err == nil && version.IsValid(found) && version.Compare(found, "go1.26") < 0 {
+	if err == nil && version.IsValid(found) && version.Compare(found, "go1.27") < 0 {
 		err = fmt.Errorf("%s is %s, which must download a later Go to build anything", command.Path, found)
 	}
 	return found + " at " + command.Path, err

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/tev/tev/runtime/grader"
@@ -233,9 +234,9 @@ func (e *Episode) end(ctx context.Context, end End) error {
 		err = nil // the command that was cut short took the sandbox with it
 	}
 	// A sandbox that is slow to go has no bearing on the score, and goes while that is worked out.
-	closed := make(chan error)
-	go func() { closed <- e.box.Close() }()
-	defer func() { <-closed }()
+	var closing sync.WaitGroup
+	closing.Go(func() { _ = e.box.Close() })
+	defer closing.Wait()
 	if err == nil {
 		err = e.grade(ctx, true)
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"os"
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 	"github.com/moby/sys/atomicwriter"
 

@@ -16,7 +16,7 @@ import (
 
 func hello(body string) Spec {
 	return Spec{Main: "./hello", Files: map[string][]byte{
-		"go.mod":        []byte("module example.test/m\n\ngo 1.26.0\n"),
+		"go.mod":        []byte("module example.test/m\n\ngo 1.27.0\n"),
 		"hello/main.go": []byte("package main\n\nfunc main() { " + body + " }\n"),
 	}}
 }
@@ -45,7 +45,7 @@ func spyOnGo(t *testing.T) (calls func() []string, root string) {
 	check(t, err)
 	root = t.TempDir()
 	check(t, os.Mkdir(root+"/bin", 0o755))
-	check(t, os.WriteFile(root+"/VERSION", []byte("go1.26.0\n"), 0o644))
+	check(t, os.WriteFile(root+"/VERSION", []byte("go1.27.0\n"), 0o644))
 	check(t, os.WriteFile(root+"/bin/go", []byte("#!/bin/sh\necho $1 >>'"+root+"/log'\nexec '"+tool+"' \"$@\"\n"), 0o755))
 	t.Setenv("PATH", root+"/bin:"+os.Getenv("PATH"))
 	return func() []string {
@@ -75,7 +75,7 @@ func TestBuildsOnceForAllCallers(t *testing.T) {
 		t.Errorf("go ran as %v", got)
 	}
 
-	check(t, os.WriteFile(root+"/VERSION", []byte("go1.26.1\n"), 0o644))
+	check(t, os.WriteFile(root+"/VERSION", []byte("go1.27.1\n"), 0o644))
 	if other, err := Build(t.Context(), hello(`print("hi")`)); err != nil || other == path {
 		t.Errorf("another Go gave %s (%v)", other, err)
 	}

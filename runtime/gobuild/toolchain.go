@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNoGo reports that the go command is missing.
-var ErrNoGo = errors.New("the go command is not on PATH: install Go 1.26 or later from https://go.dev/dl/")
+var ErrNoGo = errors.New("the go command is not on PATH: install Go 1.27 or later from https://go.dev/dl/")
 
 type toolchain struct {
 	path    string

@@ -113,4 +113,3 @@ func (w *Workspace) stateOf(task string, output wire.Output) outputState {
 }
 
 func pathsOf(output wire.Output) []string { return append([]string{output.Path}, output.Siblings...) }
-

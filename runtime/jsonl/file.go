@@ -2,12 +2,11 @@ package jsonl
 
 import (
 	"bufio"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"os"
 	"sync"
-
-	"github.com/go-json-experiment/json"
 )
 
 const maxFileBytes = 256 << 20

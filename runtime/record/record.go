@@ -57,7 +57,7 @@ type Output struct {
 func NewEntry(task episode.Task, sandbox string, lambda float64) Entry {
 	return Entry{
 		EpisodeID: rand.Text(), Started: time.Now().UTC(), Sandbox: sandbox, Lambda: lambda,
-		Revision: task.Revision, Visible: task.Visible, Record: episode.Record{TaskID: task.ID},
+		Revision: task.Revision, Visible: task.Visible, TaskID: task.ID,
 	}
 }
 

@@ -72,7 +72,7 @@ func TestWritersShareAFile(t *testing.T) {
 	writers := []*record.Writer{must(record.Open(path)), must(record.Open(path))}
 	var group sync.WaitGroup
 	for i := range 64 {
-		entry := record.Entry{EpisodeID: fmt.Sprint(i), Record: episode.Record{TaskID: "t", End: episode.Timeout}, Outputs: []record.Output{{Data: make([]byte, i<<12)}}}
+		entry := record.Entry{EpisodeID: fmt.Sprint(i), TaskID: "t", End: episode.Timeout, Outputs: []record.Output{{Data: make([]byte, i<<12)}}}
 		group.Go(func() { must(0, writers[i%2].Append(entry)) })
 	}
 	group.Wait()

@@ -23,7 +23,7 @@ func TestLoad(t *testing.T) {
 		engine(t)
 		s := serve(t, "--sandbox=docker", "--pool=0")
 		load(t, s, *dockerEpisodes, func() (shims []int) {
-			for _, pid := range strings.Fields(string(run("docker", append([]string{"inspect", "-f", "{{.State.Pid}}"}, s.containers()...)...))) {
+			for pid := range strings.FieldsSeq(string(run("docker", append([]string{"inspect", "-f", "{{.State.Pid}}"}, s.containers()...)...))) {
 				shims = append(shims, must(strconv.Atoi(pid)))
 			}
 			return shims

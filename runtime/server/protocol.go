@@ -2,12 +2,11 @@ package server
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"log/slog"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tev/tev/runtime/episode"
 	"github.com/tev/tev/runtime/jsonl"

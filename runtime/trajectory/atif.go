@@ -3,10 +3,9 @@
 package trajectory
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Version is the ATIF that is written. Any version is read.

@@ -1,12 +1,11 @@
 package trajectory
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tev/tev/runtime/jsonl"
 	"github.com/tev/tev/runtime/sandbox"

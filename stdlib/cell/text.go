@@ -13,14 +13,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"iter"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tev/tev/stdlib/table"
 	"github.com/tev/tev/stdlib/value"

@@ -1,9 +1,8 @@
 package format
 
 import (
+	"encoding/json/v2"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
 )
 
 // codec is a format that is read and written by way of JSON.

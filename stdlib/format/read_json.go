@@ -1,11 +1,10 @@
 package format
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tev/tev/stdlib/cell/jsonscan"
 	"github.com/tev/tev/stdlib/table"

@@ -1,12 +1,11 @@
 package format
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"strconv"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/tev/tev/stdlib/tree"
 )

@@ -154,7 +154,7 @@ func (e *exam) verdict(a answer) wire.Verdict {
 func (e *exam) gradeFiles(contents map[string][]byte) wire.Verdict {
 	var files []grade.File
 	for path, data := range contents {
-		files = append(files, grade.File{File: wire.File{Path: path, Sent: true}, Data: data})
+		files = append(files, grade.File{Path: path, Sent: true, Data: data})
 	}
 	return *e.grader.Grade(files, true, time.Hour).Verdict
 }

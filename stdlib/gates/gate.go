@@ -109,7 +109,7 @@ func finding(gate string, at Place, unlucky bool, fix, message string) wire.Find
 	if slices.Contains(IdleProbes, gate) || slices.Contains(PartialProbes, gate) {
 		gate, message = Exploit, "probe "+gate+": "+message
 	}
-	return wire.Finding{Gate: gate, Fix: fix, Failure: wire.Failure{Message: message, Unlucky: unlucky, Keyword: at.Keyword, Name: at.Name}}
+	return wire.Finding{Gate: gate, Fix: fix, Message: message, Unlucky: unlucky, Keyword: at.Keyword, Name: at.Name}
 }
 
 func (g *Gate) keep(f wire.Finding) {

@@ -97,7 +97,7 @@ func newGrader(t *testing.T, r *Rubric, cacheBytes int64) *Grader {
 // files makes a workspace in which the text of each file is its hash. Spaces end its lines.
 func files(sent bool, texts map[string]string) (files []File) {
 	for path, text := range texts {
-		file := File{File: wire.File{Path: path, Hash: text, Sent: sent}}
+		file := File{Path: path, Hash: text, Sent: sent}
 		if sent {
 			file.Data = []byte(strings.ReplaceAll(text, " ", "\n"))
 		}
@@ -237,7 +237,7 @@ func TestAReadingCutShortIsNotKept(t *testing.T) {
 	if reply := g.Grade([]File{database}, true, time.Minute); reply.Late != nil || reply.Verdict.Potential != 1 || !reply.Verdict.Passed {
 		t.Errorf("with time: %v, %+v", reply.Late, reply.Verdict)
 	}
-	log := File{File: wire.File{Path: "p.db-wal", Problem: "is a symbolic link"}}
+	log := File{Path: "p.db-wal", Problem: "is a symbolic link"}
 	if why := g.Grade([]File{database, log}, true, time.Minute).Verdict.Checks["picks"].Reason; !strings.Contains(why, "p.db-wal, which is a symbolic link") {
 		t.Errorf("with a link for a log: %q", why)
 	}

@@ -55,7 +55,7 @@ func read[R any](f format.Format, record bool, text string) *table.Table {
 // orders reads rows of id, quantity and price, separated by spaces.
 func orders(rows string) *table.Table {
 	text := "day,sku,id,quantity,price\n"
-	for _, row := range strings.Fields(rows) {
+	for row := range strings.FieldsSeq(rows) {
 		text += "2025-01-01,P1," + row + "\n"
 	}
 	return read[order](format.CSV, false, text)

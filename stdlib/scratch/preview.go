@@ -68,10 +68,10 @@ func stages(t *task.Task, rows int) []wire.StageState {
 	type place struct{ stage, value int }
 	places := map[*table.Table]place{}
 	for i, stage := range t.Stages {
-		state := wire.StageState{Stage: wire.Stage{Name: stage.Name, After: stage.After, Solve: stage.Solve}, About: stage.Text()[0], Nodes: []wire.NodeTerms{}, Values: []wire.Value{}}
+		state := wire.StageState{Name: stage.Name, After: stage.After, Solve: stage.Solve, About: stage.Text()[0], Nodes: []wire.NodeTerms{}, Values: []wire.Value{}}
 		for _, node := range t.Rubric.Nodes {
 			if node.Stage == stage.Name {
-				state.Nodes = append(state.Nodes, wire.NodeTerms{Node: wire.Node{Name: node.Name, Stage: node.Stage, Weight: node.Weight, Needs: node.Needs}, Floor: node.Floor})
+				state.Nodes = append(state.Nodes, wire.NodeTerms{Name: node.Name, Stage: node.Stage, Weight: node.Weight, Needs: node.Needs, Floor: node.Floor})
 			}
 		}
 		for _, v := range stage.Values {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/format"
 	"github.com/tev/tev/stdlib/table"
@@ -83,7 +81,7 @@ func answer(result any, request *wire.Scratch) *wire.Value {
 	shown := show(v, request.Rows, maxAnswer)
 	if request.Whole {
 		// JSON has no NaN and no infinity.
-		if shown.JSON = appendJSON(nil, v); !jsontext.Value(shown.JSON).IsValid() {
+		if shown.JSON = appendJSON(nil, v); !shown.JSON.IsValid() {
 			shown.JSON = cell.AppendQuoted(nil, string(shown.JSON))
 		}
 	}

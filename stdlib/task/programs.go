@@ -1,12 +1,11 @@
 package task
 
 import (
+	"encoding/json/v2"
 	"path"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/tev/tev/stdlib/cell"
 	"github.com/tev/tev/stdlib/format"

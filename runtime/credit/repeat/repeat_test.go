@@ -42,7 +42,7 @@ func TestBothMustBeLikeOneTurn(t *testing.T) {
 func similar(a, b string) bool {
 	sides := map[string]int{}
 	for side, text := range []string{a, b} {
-		for _, word := range strings.Fields(text) {
+		for word := range strings.FieldsSeq(text) {
 			sides[word] |= 1 << side
 		}
 	}

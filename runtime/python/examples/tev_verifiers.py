@@ -101,5 +101,5 @@ class TevHarness(vf.Harness[vf.HarnessConfig]):
 async def run(episode: tev.AsyncEpisode, call: Any) -> str:
     try:
         return (await episode.step(json.loads(call.function.arguments)["command"])).outputs[0]
-    except (json.JSONDecodeError, KeyError, TypeError):
+    except json.JSONDecodeError, KeyError, TypeError:
         return '(not run: the tool takes one string, "command")'

@@ -122,7 +122,7 @@ def test_a_cancelled_step_frees_its_place_and_answers_no_other(orders):
     async def main():
         async with tev.AsyncEnv(orders, flags={**LOCAL, "max-episodes": 1}) as env:
             episode = await env.reset()
-            with pytest.raises(asyncio.TimeoutError):
+            with pytest.raises(TimeoutError):
                 await asyncio.wait_for(episode.step("sleep 100; echo old"), 0.05)
             with pytest.raises(ValueError, match="interrupted"):
                 await episode.finish()

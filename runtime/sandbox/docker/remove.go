@@ -93,7 +93,7 @@ func (e *Engine) awaitRemoval(ctx context.Context, id string) {
 	removed, failed := e.api.ContainerWait(ctx, id, container.WaitConditionRemoved)
 	select {
 	case <-removed:
-	case <-failed:
+	case <-failed: //nolint:errcheck // the caller removes it by force either way
 	}
 }
 

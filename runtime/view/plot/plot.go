@@ -54,7 +54,7 @@ var hidden = chartdraw.Hidden()
 
 // styled has a stroke, without which the library draws no line.
 func styled(class string) chartdraw.Style {
-	return chartdraw.Style{ClassName: class, StrokeColor: drawing.ColorBlack, StrokeWidth: 1, FontStyle: chartdraw.FontStyle{FontSize: 9}}
+	return chartdraw.Style{ClassName: class, StrokeColor: drawing.ColorBlack, StrokeWidth: 1, FontSize: 9}
 }
 
 func tick(value float64) chartdraw.Tick {

@@ -2,12 +2,11 @@ package jsonscan
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // SyntaxError is a fault in the JSON itself.

@@ -1,11 +1,10 @@
 package jsonscan
 
 import (
+	"encoding/json/jsontext"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Each of these moves past the value that starts at s.at, and reports whether it is sound.

@@ -51,7 +51,7 @@ class AsyncEnv:
         """Those of the servers that take episodes now."""
         return [node.url for node in self._nodes if node.alive]
 
-    async def start(self) -> "AsyncEnv":
+    async def start(self) -> AsyncEnv:
         """Raises SetupError unless every server is ready for a rollout."""
         try:
             token = self._token or os.environ.get("TEV_TOKEN", "").strip()
@@ -164,7 +164,7 @@ class AsyncEnv:
         await self._cleanup.aclose()
         self._nodes.clear()
 
-    async def __aenter__(self) -> "AsyncEnv":
+    async def __aenter__(self) -> AsyncEnv:
         return await self.start()
 
     async def __aexit__(self, *_: object) -> None:

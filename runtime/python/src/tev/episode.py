@@ -111,7 +111,7 @@ class AsyncEpisode:
         await self.close()
         raise lost
 
-    async def __aenter__(self) -> "AsyncEpisode":
+    async def __aenter__(self) -> AsyncEpisode:
         return self
 
     async def __aexit__(self, *_: object) -> None:

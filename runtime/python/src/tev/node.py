@@ -16,7 +16,7 @@ from tev.errors import SetupError
 PROTOCOL = 1
 
 # What a server that is gone, stalled or not itself makes a request raise.
-UNREACHABLE = (aiohttp.ClientError, OSError, asyncio.TimeoutError)
+UNREACHABLE = (aiohttp.ClientError, OSError)  # a TimeoutError is an OSError
 
 POLL_SECONDS = 1.0
 _PATIENCE_SECONDS = 20.0

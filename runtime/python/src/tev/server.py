@@ -68,7 +68,7 @@ class Server:
         assert self._process.stdin
         self._process.stdin.close()
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Server:
         return self
 
     def __exit__(self, *_: object) -> None:

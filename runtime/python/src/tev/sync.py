@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Coroutine, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from tev.credit import Credit
 from tev.dataset import StrPath
@@ -12,10 +12,8 @@ from tev.episode import AsyncEpisode
 from tev.rollout import Rollout, Turn
 from tev.server import Flags
 
-T = TypeVar("T")
 
-
-def _wait(loop: asyncio.AbstractEventLoop, call: Coroutine[Any, Any, T]) -> T:
+def _wait[T](loop: asyncio.AbstractEventLoop, call: Coroutine[Any, Any, T]) -> T:
     if loop.is_closed():
         call.close()
         raise ValueError("the environment is closed")
@@ -51,7 +49,7 @@ class Episode:
         if not self._loop.is_closed():
             _wait(self._loop, self._episode.close())
 
-    def __enter__(self) -> "Episode":
+    def __enter__(self) -> Episode:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -119,7 +117,7 @@ class Env:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
 
-    def __enter__(self) -> "Env":
+    def __enter__(self) -> Env:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from accelerate.utils import broadcast_object_list
@@ -25,8 +25,6 @@ from tev.train.folder import Folder
 from tev.train.player import Player
 from tev.train.policy import LocalPolicy, Policy, VllmPolicy
 from tev.train.recipe import Recipe
-
-T = TypeVar("T")
 
 
 class Trainer(GRPOTrainer):
@@ -103,7 +101,7 @@ class Trainer(GRPOTrainer):
         )
         self._report |= {"trained_tokens": self._tokens, "rollout_seconds": time.monotonic() - started}
 
-    def _on_main(self, work: Callable[[Player, Policy], T]) -> T:
+    def _on_main[T](self, work: Callable[[Player, Policy], T]) -> T:
         """Runs `work` on the main process with the present weights, and gives every process its result."""
         with self._policy() as policy:
             result = [work(self.player, policy) if self.player and policy else None]
