@@ -4,7 +4,7 @@ go 1.27.0
 
 require (
 	cel.dev/cel-go v0.33.5
-	cel.dev/expr v0.27.0
+	cel.dev/expr v0.26.0 // the last that holds the conformance suite
 	github.com/agext/levenshtein v1.2.3
 	github.com/alecthomas/participle/v2 v2.1.4
 	github.com/chromedp/cdproto v0.162.8
