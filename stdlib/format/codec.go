@@ -3,6 +3,8 @@ package format
 import (
 	"encoding/json/v2"
 	"fmt"
+
+	"github.com/tev/tev/stdlib/table"
 )
 
 // codec is a format that is read and written by way of JSON.
@@ -10,6 +12,8 @@ type codec struct {
 	doc string
 	// toJSON's error is a predicate, as those of the other readers are.
 	toJSON, fromJSON func([]byte) ([]byte, error)
+	// fromTable, if set, may spare the way through JSON.
+	fromTable func(*table.Table) (data []byte, done bool, err error)
 }
 
 var codecs = map[Format]codec{
@@ -54,6 +58,13 @@ func Extern[R any](f Format, doc string, encode func([]R) ([]byte, error), decod
 				return err
 			})
 			return data, err
+		},
+		fromTable: func(t *table.Table) (data []byte, done bool, err error) {
+			if rows, ok := copyRows[R](t); ok {
+				err = guard(func() (err error) { data, err = encode(rows); return err })
+				return data, true, err
+			}
+			return nil, false, nil
 		},
 	}
 }

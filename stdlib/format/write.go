@@ -14,6 +14,11 @@ import (
 // An absent cell is left empty, left out or NULL. SQLite refuses a repeated key.
 func Write(f Format, parts []Part) ([]byte, error) {
 	if codec, transcoded := codecs[f]; transcoded {
+		if codec.fromTable != nil && len(parts) == 1 && !parts[0].Record {
+			if data, done, err := codec.fromTable(parts[0].Table); done {
+				return data, err
+			}
+		}
 		return codec.encode(Write(JSON, parts))
 	}
 	if f == Program {
