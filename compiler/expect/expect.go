@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tev/tev/lang/plan"
+	"github.com/tev/tev/stdlib/value"
 	"github.com/tev/tev/stdlib/wire"
 )
 
@@ -45,7 +46,7 @@ func Check(expectations []*plan.Expectation, wants []string, grade wire.Verdict)
 			f.Want = wants[i] == "true"
 			holds = f.Got == f.Want
 		case float64:
-			if want, _ := strconv.ParseFloat(wants[i], 64); !math.IsNaN(want) && !math.IsInf(want, 0) {
+			if want, _ := strconv.ParseFloat(wants[i], 64); value.IsFinite(want) {
 				f.Want, holds = want, compare(got, x.Comparison, want, x.Want.Op == plan.OpLiteral)
 			}
 		}

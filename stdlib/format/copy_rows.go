@@ -1,12 +1,12 @@
 package format
 
 import (
-	"math"
 	"reflect"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/tev/tev/stdlib/table"
+	"github.com/tev/tev/stdlib/value"
 )
 
 // copyRows gives what JSON would make of a table, without printing and parsing its numbers.
@@ -36,18 +36,17 @@ func copyRows[R any](t *table.Table) (rows []R, ok bool) {
 
 // plainCopy shares no list, since a family's encoder may change what it is given.
 func plainCopy(cell any) (copied any, plain bool) {
-	notFinite := func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 	switch v := cell.(type) {
 	case bool, int64:
 		return v, true
 	case float64:
-		return v, !notFinite(v)
+		return v, value.IsFinite(v)
 	case string:
 		return v, utf8.ValidString(v)
 	case []int64:
 		return append([]int64{}, v...), true
 	case []float64:
-		return append([]float64{}, v...), !slices.ContainsFunc(v, notFinite)
+		return append([]float64{}, v...), !slices.ContainsFunc(v, func(x float64) bool { return !value.IsFinite(x) })
 	}
 	return nil, false
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tev/tev/stdlib/cell"
+	"github.com/tev/tev/stdlib/value"
 )
 
 // The YAML parser holds a whole document as a tree, and aliases can make a small one stand for a huge one.
@@ -87,7 +87,7 @@ func appendYAMLScalar(json []byte, node *yaml.Node) ([]byte, error) {
 			return append(json, number...), nil
 		}
 		var number float64
-		if node.Decode(&number) != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		if node.Decode(&number) != nil || !value.IsFinite(number) {
 			return nil, fmt.Errorf("has %s on line %d, which is not a finite number", cell.Quote(node.Value), node.Line)
 		}
 		return cell.AppendDouble(json, number), nil
